@@ -23,6 +23,13 @@ class Assignment:
     root: Path
 
     @property
+    def short_name(self) -> str:
+        return self.name.partition("_")[0]
+
+    def is_called(self, name: str) -> bool:
+        return name.lower() in (self.name.lower(), self.short_name.lower())
+
+    @property
     def notebook(self) -> Path:
         return self.root / "assignments" / f"{self.name}.ipynb"
 
@@ -80,15 +87,16 @@ class Assignment:
         return f'{{"definitions": "{fingerprint}", "exercises": {{\n{lines}\n}}}}\n'
 
 
-def all_assignments(root: Path = material.ROOT) -> list[Assignment]:
-    return [Assignment(path.stem, root) for path in sorted((root / "assignments").glob("*.py"))]
+def all_assignments(course: Path | None = None) -> list[Assignment]:
+    schemes = material.find("assignments/*.py", course)
+    return [Assignment(path.stem, path.parent.parent) for path in schemes]
 
 
-def find_assignment(name: str, root: Path = material.ROOT) -> Assignment:
+def find_assignment(name: str, course: Path | None = None) -> Assignment:
     """By its full name, "a2_softmax", or its number, "a2"."""
-    assignments = all_assignments(root)
+    assignments = all_assignments(course)
     for assignment in assignments:
-        if name.lower() in (assignment.name, assignment.name.partition("_")[0]):
+        if assignment.is_called(name):
             return assignment
     names = ", ".join(assignment.name for assignment in assignments)
     raise CourseError(f"There is no assignment called {name!r}: choose from {names}.")
