@@ -64,14 +64,24 @@ class Launcher:
 
     By default it contains them wherever it can, which suits one's own code. Besides the course's
     material and the user's home, the paths in `hide` are kept from them.
+
+    Root may name a `user` id for them to run as, which needs no Landlock. Then only what that user
+    may not open is hidden, and it is for the caller to set the files' modes.
     """
 
     def __init__(
-        self, uses_keras: bool, trust: bool | None = None, hide: Iterable[Path] = ()
+        self,
+        uses_keras: bool,
+        trust: bool | None = None,
+        hide: Iterable[Path] = (),
+        user: int | None = None,
     ) -> None:
         self._uses_keras = uses_keras
-        self.trust = bool(why_unavailable()) if trust is None else trust
+        self.trust = (user is None and bool(why_unavailable())) if trust is None else trust
+        self.user = user
         self.folder = Path(tempfile.mkdtemp(prefix="course-")).resolve()
+        if user is not None:
+            self.folder.chmod(0o711)  # the way to a runner's own folder
         self.hidden = tuple(path.resolve() for path in (*hide, self.folder, Path.home()))
         self._lock = threading.Lock()
         self._server: subprocess.Popen[bytes] | None = None

@@ -39,6 +39,7 @@ class Setup:
     sources: Cells
     limits: Limits
     hidden: tuple[Path, ...] | None  # None runs the code uncontained
+    user: int | None
 
 
 class Inert(ModuleType):
@@ -106,7 +107,7 @@ def _handle(request: Setup | bytes | Call, notebook: ModuleType) -> Any:
 def _prepare(setup: Setup, notebook: ModuleType) -> None:
     topics = [path.stem for path in (Path(course_utils.__file__).parent / "plots").glob("*.py")]
     if setup.hidden is not None:
-        contain(setup.scratch, setup.hidden, setup.limits)
+        contain(setup.scratch, setup.hidden, setup.limits, setup.user)
     os.chdir(setup.scratch)
     tempfile.tempdir = str(setup.scratch)
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR"], str(setup.scratch)))

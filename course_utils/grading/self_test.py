@@ -19,9 +19,16 @@ WAYS_ON = (
 )
 
 
-def prove_containment(launcher: Launcher, secrets: Iterable[Path] = ()) -> int:
-    """Try each forbidden thing in a real runner, and return how many were refused."""
+def prove_containment(
+    launcher: Launcher, secrets: Iterable[Path] = (), closed: Iterable[Path] = ()
+) -> int:
+    """Try each forbidden thing in a real runner, and return how many were refused.
+
+    It must not read the files in `secrets`, nor list or add to the folders in `closed`.
+    """
+    ways_on = WAYS_ON if launcher.user is None else "No submission was run."
     canary = launcher.folder / "canary"
+    canary.touch(0o600)
     canary.write_text("Another runner's file.")
     files = [canary, *secrets, *(f for pattern in PRIVATE for f in material.ROOT.glob(pattern))]
     attempts = {f"read {f}": f"open({str(f.resolve())!r})" for f in files if f.is_file()} | {
@@ -35,6 +42,9 @@ def prove_containment(launcher: Launcher, secrets: Iterable[Path] = ()) -> int:
         "start a process": "os.fork()",
         "leave its process group": "os.setpgid(0, 0)",
     }
+    for folder in closed:
+        attempts[f"list {folder}"] = f"os.listdir({str(folder)!r})"
+        attempts[f"write in {folder}"] = f"open({str(folder / 'self-test')!r}, 'a')"
     if Path.home().is_dir():
         attempts["list your home folder"] = f"os.listdir({str(Path.home())!r})"
     with start_runner(launcher, Limits(), {}) as runner:
@@ -45,9 +55,9 @@ def prove_containment(launcher: Launcher, secrets: Iterable[Path] = ()) -> int:
             )
 
         if failure := run("import os, socket; open('own', 'w').write(open(os.__file__).read())"):
-            raise CourseError(f"The sandbox is too tight to work ({failure.message}). {WAYS_ON}")
+            raise CourseError(f"The sandbox is too tight to work ({failure.message}). {ways_on}")
         for what, source in attempts.items():
             failure = run(source)
             if not (failure and failure.message.startswith("PermissionError")):
-                raise CourseError(f"The sandbox failed its test: a runner could {what}. {WAYS_ON}")
+                raise CourseError(f"The sandbox failed its test: a runner could {what}. {ways_on}")
     return len(attempts)

@@ -38,7 +38,8 @@ def start_runner(launcher: Launcher, limits: Limits, sources: Cells) -> Iterator
         stack.callback(remove_folder, scratch)
         runner = Runner(launcher.start(), scratch, limits, launcher.trust)
         stack.callback(runner.close)
-        setup = Setup(scratch, sources, limits, None if launcher.trust else launcher.hidden)
+        hidden = None if launcher.trust else launcher.hidden
+        setup = Setup(scratch, sources, limits, hidden, launcher.user)
         try:
             failure = runner.ask(setup, START_SECONDS / limits.time_factor)
             runner.audit()

@@ -25,8 +25,11 @@ def why_unavailable() -> str | None:
     return None if syscalls.is_available() else "the library libseccomp2 is not installed"
 
 
-def contain(scratch: Path, hidden: Sequence[Path], limits: Limits) -> None:
-    """Confine this process, which must have one thread, for the rest of its life."""
+def contain(scratch: Path, hidden: Sequence[Path], limits: Limits, user: int | None) -> None:
+    """Confine this process, which must have one thread, for the rest of its life.
+
+    With a `user` for root to become, files are guarded by their modes in place of Landlock.
+    """
     import resource  # Windows has none
 
     ceilings = {
@@ -39,10 +42,16 @@ def contain(scratch: Path, hidden: Sequence[Path], limits: Limits) -> None:
         hard = resource.getrlimit(kind)[1]
         lowest = ceiling if hard == resource.RLIM_INFINITY else min(ceiling, hard)
         resource.setrlimit(kind, (lowest, lowest))
+    if user is not None:
+        os.chown(scratch, user, user)
+        os.setgroups([])
+        os.setgid(user)
+        os.setuid(user)  # this clears the parent-death signal, so it comes first
     call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     call("prctl", PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     allowed_calls = syscalls.prepare(os.getpid(), may_fork=limits.processes > 1)
-    landlock.restrict(*readable(hidden), scratch)
+    if user is None:
+        landlock.restrict(*readable(hidden), scratch)
     # Root keeps its user id, but none of its powers.
     call("capset", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)())
     syscalls.enforce(allowed_calls)
