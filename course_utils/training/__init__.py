@@ -1,5 +1,6 @@
-"""Starting TensorFlow on this machine's best device."""
+"""Starting Keras on this machine's best device, and training there without a long wait."""
 
-from course_utils.training.device import describe_device, load_keras, setup
+from course_utils.training.device import current_device, describe_device, load_keras, setup
+from course_utils.training.fitting import fit
 
-__all__ = ["describe_device", "load_keras", "setup"]
+__all__ = ["current_device", "describe_device", "fit", "load_keras", "setup"]

@@ -1,0 +1,126 @@
+"""`model.fit`, under the settings that suit the device, the model and the length of the run."""
+
+import inspect
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from course_utils.errors import CourseError
+from course_utils.training.device import Device, current_device, load_keras
+from course_utils.training.settings import Run, Settings, choose_settings, convolutions
+
+STEP_HOOKS = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")
+NOT_FOR_A_STREAM = ("sample_weight", "class_weight", "steps_per_epoch")
+
+
+def fit(model: Any, *args: Any, **kwargs: Any) -> Any:
+    """`model.fit(*args, **kwargs)` for a compiled model, but sooner. It returns Keras's `History`.
+
+    The settings last only for this call. They are recorded in `history.params["settings"]`.
+    """
+    if getattr(model, "optimizer", None) is None:
+        raise CourseError(
+            "Call `model.compile` with an optimiser before `training.fit(model, ...)`."
+        )
+    call = inspect.signature(model.fit).bind(*args, **kwargs)
+    call.apply_defaults()
+    options, device = call.arguments, current_device()
+    run = _describe(options, device)
+    settings = choose_settings(model, run, device)
+    if settings.one_stream:
+        stream = _stream(options["x"], options["y"], run.batch_size, options["shuffle"])
+        options["validation_batch_size"] = options["validation_batch_size"] or run.batch_size
+        options.update(
+            x=stream, y=None, batch_size=None, shuffle=False, steps_per_epoch=run.steps_per_epoch
+        )
+    with _applied(settings, model, device):
+        history = model.fit(**options)
+    history.params["settings"] = settings
+    return history
+
+
+def _describe(options: dict[str, Any], device: Device) -> Run:
+    keras = load_keras()
+    x, given_steps = options["x"], options["steps_per_epoch"]
+    inputs = keras.tree.flatten(x)
+    batch_size = options["batch_size"] or 32  # also our guess for data that come in batches
+    if inputs and all(getattr(part, "shape", None) for part in inputs):
+        examples = int(inputs[0].shape[0] * (1 - options["validation_split"]))
+        batches = math.ceil(examples / batch_size)
+    elif hasattr(x, "cardinality"):
+        batches = max(0, int(x.cardinality()))  # negative if endless or unknown
+    else:
+        batches = 0
+
+    parts = keras.tree.flatten((x, options["y"]))
+    arrays = batches > 0 and all(isinstance(part, np.ndarray) and part.ndim for part in parts)
+    plain = (
+        all(options[name] is None for name in NOT_FOR_A_STREAM)
+        and not options["validation_split"]
+        and isinstance(options["shuffle"], bool)
+    )
+    # Arrays of unequal length go to Keras, which says so.
+    aligned = arrays and len({len(part) for part in parts}) == 1
+    return Run(
+        batch_size,
+        given_steps or batches,
+        epochs=options["epochs"] - options["initial_epoch"],
+        can_stream=aligned and plain and device.backend == "tensorflow",
+        exact_epochs=given_steps is not None,
+        # Groups would also run on past `validation_steps`.
+        watched=_sees_steps(options["callbacks"]) or options["validation_steps"] is not None,
+    )
+
+
+def _sees_steps(callbacks: Any) -> bool:
+    keras = load_keras()
+    return any(
+        getattr(getattr(callback, hook), "__func__", None)
+        is not getattr(keras.callbacks.Callback, hook)
+        for callback in keras.tree.flatten(callbacks or [])
+        for hook in STEP_HOOKS
+    )
+
+
+def _stream(x: Any, y: Any, batch_size: int, shuffle: bool) -> Any:
+    """Epoch after epoch of batches. Starting a pipeline takes longer than a short epoch does."""
+    import tensorflow as tf
+
+    tree = load_keras().tree
+
+    def tensor(array: np.ndarray) -> Any:
+        floating = np.issubdtype(array.dtype, np.floating)
+        return tf.constant(array, load_keras().config.floatx() if floating else None)
+
+    arrays = tree.lists_to_tuples(tree.map_structure(tensor, (x, y)))
+    count = len(tree.flatten(x)[0])
+    rows = tf.data.Dataset.range(count)
+    batches = (rows.shuffle(count) if shuffle else rows).batch(batch_size).repeat()
+    return batches.map(lambda batch: tree.map_structure(lambda a: tf.gather(a, batch), arrays))
+
+
+@contextmanager
+def _applied(settings: Settings, model: Any, device: Device) -> Iterator[None]:
+    """Afterwards the model is as compiled: in float32, and with no groups to slow `predict`."""
+    changes = [
+        (model, name, getattr(settings, name))
+        for name in ("steps_per_execution", "jit_compile")
+        if getattr(model, name) != getattr(settings, name)
+    ]
+    if settings.precision != "float32":
+        changes += [
+            (layer, "dtype_policy", settings.precision) for layer in convolutions(model, device)
+        ]
+    if changes:  # Keras's traced steps hold the old settings
+        changes += [(model, "train_function", None), (model, "test_function", None)]
+    scaler = load_keras().optimizers.LossScaleOptimizer
+    if settings.precision == "mixed_float16" and not isinstance(model.optimizer, scaler):
+        model.optimizer = scaler(model.optimizer)  # as `compile` does, or small gradients vanish
+    with ExitStack() as stack:
+        for owner, name, value in changes:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        yield
