@@ -74,7 +74,7 @@ def main(image: Path, names: list[str]) -> None:
         marks = {test["name"]: test["score"] for test in results["tests"] if "score" in test}
         same = marks == usual_marks(solution, (image / "autograder/source/seed").read_bytes())
         row = assignment.name, f"{results['score']:g}", same, f"{memory:.0f}", f"{seconds:.0f}"
-        print("", *row, "", sep=" | ", flush=True)
+        print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -211,7 +211,9 @@ def test_an_upload_that_cannot_be_graded_is_no_zero(root, files, reason):
 def test_of_several_files_the_answered_notebook_counts(root):
     blank = {A1.notebook.name: A1.notebook.read_text("utf-8")}
     others = {"a.ipynb": "", "b.ipynb": notebook(*worked("a3")), "c.pdf": "%PDF"}
-    results = run(root, blank | others | {"work.ipynb": RIGHT})
+    others["scrap.ipynb"] = notebook("def sigmoid(z):\n    return z")
+    unfinished = notebook(*worked(), "def q_diagnosis():\n    raise NotImplementedError")
+    results = run(root, blank | others | {"work.ipynb": unfinished})
     assert results["score"] == 92
     summary = results["tests"][0]["output"]
     assert "counts is work.ipynb" in summary and f"Passed over: {A1.notebook.name}" in summary

@@ -19,7 +19,7 @@ from course_utils.grading.files import File, find_files
 from course_utils.grading.judge import Judge, Report
 from course_utils.grading.launcher import Launcher
 from course_utils.grading.pool import grade_one
-from course_utils.grading.reader import Cells, identify, read_cells
+from course_utils.grading.reader import Cells, defined_names, identify, read_cells
 from course_utils.grading.self_test import prove_containment
 from course_utils.grading.solution import Solution
 from course_utils.grading.status import Status, Ungradable
@@ -32,7 +32,9 @@ NOT_GRADED = -1  # Gradescope must have a score, and 0 would pass for a mark
 # Not `after_due_date`: whoever has an extension could read the secret cases, and submit again.
 NOW, LATER = "visible", "after_published"
 MAX_OUTPUT = 25_000
-UNFINISHED = Report(Status.GRADER_ERROR, notes=["The run used up its time or its memory."])
+UNFINISHED = Report(
+    Status.GRADER_ERROR, notes=["The run was cut short, probably for lack of time or memory."]
+)
 
 Test = dict[str, Any]  # an entry in Gradescope's results
 
@@ -60,8 +62,10 @@ def _rank(candidates: Sequence[Assignment], file: File) -> tuple[Any, ...]:
         is_other = identify(cells, candidates) != assignment
     except Ungradable:
         return True, True, not file.is_notebook, file.path
-    blanks = sum(source.count("raise NotImplementedError") for source in cells.values())
-    return False, is_other, blanks, file.path.name != assignment.notebook.name, file.path
+    code = "\n".join(cells.values())
+    absent = assignment.exercises.keys() - defined_names(code)
+    unanswered = len(absent) + code.count("raise NotImplementedError")
+    return False, is_other, unanswered, file.path.name != assignment.notebook.name, file.path
 
 
 def _grade(files: Sequence[File], candidates: Sequence[Assignment], is_secret: bool) -> Report:
