@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from course_utils.checks.exercise import Case, Exercise
 from course_utils.checks.observation import Call
@@ -21,6 +21,22 @@ MAX_STOPS = 20
 MAX_NOTES = 30
 
 
+@dataclass(frozen=True)
+class Work:
+    """What one answer is asked to do. It holds no expected value, label or points."""
+
+    name: str
+    cpu_seconds: float  # for each call
+    groups: list[dict[int, Call]]  # each generator's calls, by their place among the cases
+
+    @classmethod
+    def of(cls, exercise: Exercise, cases: Sequence[Case]) -> Self:
+        groups: dict[str, dict[int, Call]] = {}
+        for index, case in enumerate(cases):
+            groups.setdefault(case.group, {})[index] = Call.of(exercise, case)
+        return cls(exercise.name, exercise.cpu_seconds, list(groups.values()))
+
+
 @dataclass
 class Attempt:
     """For each exercise, a result or `Failure` for each case; and notes on the notebook."""
@@ -29,30 +45,21 @@ class Attempt:
     notes: list[str] = field(default_factory=list)
 
 
-def attempt(
-    cells: Cells,
-    work: Sequence[tuple[Exercise, Sequence[Case]]],
-    launcher: Launcher,
-    limits: Limits,
-) -> Attempt:
+def attempt(cells: Cells, work: Sequence[Work], launcher: Launcher, limits: Limits) -> Attempt:
     """Run the notebook as "Restart and Run All" would, past errors, then call each answer."""
-    program, names = compile_cells(cells), [exercise.name for exercise, _ in work]
+    program, names = compile_cells(cells), [w.name for w in work]
     statements = worth_running(names, program.statements)
     errors: dict[Statement, str] = {}
-    results: dict[str, list[Any]] = {e.name: [None] * len(cases) for e, cases in work}
+    results: dict[str, list[Any]] = {w.name: [None] * sum(map(len, w.groups)) for w in work}
     # A stop costs the rest of one generator's cases, so the other aspects can still be earned.
-    groups = deque(
-        (exercise, {index: case for index, case in enumerate(cases) if case.group == group})
-        for exercise, cases in work
-        for group in dict.fromkeys(case.group for case in cases)
-    )
+    groups = deque((w, calls) for w in work for calls in w.groups)
     stops = 0
     while groups:
         with start_runner(launcher, limits, cells) as runner:
             fatal = _run_statements(runner, statements, errors)
             while groups and not fatal:
-                exercise, cases = groups.popleft()
-                if not _run_cases(runner, exercise, cases, results[exercise.name]):
+                asked, calls = groups.popleft()
+                if not _run_calls(runner, calls, asked.cpu_seconds, results[asked.name]):
                     break
         if fatal:
             statements.remove(fatal)
@@ -83,14 +90,12 @@ def _run_statements(
     return None
 
 
-def _run_cases(
-    runner: Runner, exercise: Exercise, cases: dict[int, Case], found: list[Any]
-) -> bool:
+def _run_calls(runner: Runner, calls: dict[int, Call], seconds: float, found: list[Any]) -> bool:
     """Fills their places in `found`, and returns whether the runner is still alive."""
-    waiting = list(cases)
+    waiting = list(calls)
     try:
-        for index, case in cases.items():
-            found[index] = runner.ask(Call.of(exercise, case), exercise.cpu_seconds)
+        for index, call in calls.items():
+            found[index] = runner.ask(call, seconds)
             if len(waiting) == 1:
                 runner.audit()
             waiting.remove(index)

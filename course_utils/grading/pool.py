@@ -1,14 +1,17 @@
 """Grading many notebooks side by side."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
 
 from course_utils.checks.assignment import Assignment, all_assignments
+from course_utils.errors import CourseError
 from course_utils.grading.judge import Judge, Report
 from course_utils.grading.launcher import Launcher
 from course_utils.grading.limits import Limits
@@ -17,7 +20,10 @@ from course_utils.grading.self_test import prove_containment
 from course_utils.grading.solution import Solution
 from course_utils.grading.status import Status, Ungradable
 
+MAX_AT_ONCE = 512
+
 Reader = Callable[[], Cells]  # or raises `Ungradable`
+Site = tuple[Judge, Callable[[], int]]  # a judge, and how many notebooks it can take just now
 
 
 @dataclass(frozen=True)
@@ -37,26 +43,26 @@ def grade_all(
     record: Callable[[str, Report], None],
 ) -> None:
     """Call `record` with each key of `todo` and its report, on this thread, as they finish."""
-    assignment, workers = solution.assignment, options.workers or _default_workers()
-    candidates = [assignment, *(a for a in all_assignments(assignment.root) if a != assignment)]
+    assignment = solution.assignment
     running: dict[Future[Report], str] = {}
 
-    def collect(finished: Iterable[Future[Report]]) -> None:
-        for future in finished:
+    def collect() -> None:
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
             record(running.pop(future), future.result())
 
-    # The launcher closes first, which ends the workers' runners if the grader is interrupted.
-    launcher = Launcher(assignment.uses_keras, options.trust, [assignment.root, *private])
-    with ThreadPoolExecutor(workers) as pool, launcher:
-        if not options.trust:
-            prove_containment(launcher, [solution.notebook, *private])
-        judge = Judge(assignment, solution.grading_keys(secret, launcher), launcher, options.limits)
+    # The site closes first, which ends the threads' runners if the grader is interrupted.
+    site = _on_cluster if options.scheduler else _here
+    with (
+        ThreadPoolExecutor(MAX_AT_ONCE) as pool,
+        site(solution, secret, private, options) as (judge, capacity),
+    ):
+        candidates = [assignment, *(a for a in all_assignments(assignment.root) if a != assignment)]
         for key, read in todo.items():
+            while len(running) >= capacity():
+                collect()
             running[pool.submit(grade_one, read, judge, candidates)] = key
-            if len(running) > workers:
-                collect(wait(running, return_when=FIRST_COMPLETED).done)
         while running:
-            collect(wait(running, return_when=FIRST_COMPLETED).done)
+            collect()
 
 
 def grade_one(read: Reader, judge: Judge, candidates: Sequence[Assignment]) -> Report:
@@ -70,6 +76,42 @@ def grade_one(read: Reader, judge: Judge, candidates: Sequence[Assignment]) -> R
     except Exception as error:
         reason = f"The grader failed, through no fault of the student's: {error!r}"
         return Report(Status.GRADER_ERROR, notes=[reason])
+
+
+@contextmanager
+def _here(
+    solution: Solution, secret: bytes, private: Sequence[Path], options: Options
+) -> Iterator[Site]:
+    assignment, workers = solution.assignment, options.workers or _default_workers()
+    with Launcher(assignment.uses_keras, options.trust, [assignment.root, *private]) as launcher:
+        if not options.trust:
+            prove_containment(launcher, [solution.notebook, *private])
+        keys = solution.grading_keys(secret, launcher)
+        yield Judge(assignment, keys, launcher, options.limits), lambda: workers
+
+
+@contextmanager
+def _on_cluster(
+    solution: Solution, secret: bytes, private: Sequence[Path], options: Options
+) -> Iterator[Site]:
+    if options.trust:
+        raise CourseError("Leave out --trust: on a cluster, submissions run only in the sandbox.")
+    if not find_spec("distributed"):
+        raise CourseError('--scheduler needs the cluster extra: pip install ".[cluster]".')
+    from course_utils.grading.cluster import Cluster
+
+    assert options.scheduler
+    assignment = solution.assignment
+    with Cluster(options.scheduler) as cluster:
+        with Launcher(assignment.uses_keras) as launcher:  # for the worked solution alone
+            keys = solution.grading_keys(secret, launcher)
+        judge = Judge(assignment, keys, launcher, options.limits)
+        hide = [assignment.root, solution.notebook, *private]
+        cluster.send(judge.work, assignment.uses_keras, options.limits, hide)
+        yield (
+            replace(judge, elsewhere=cluster.attempt),
+            lambda: min(cluster.threads() + 1, options.workers or MAX_AT_ONCE),
+        )
 
 
 def _default_workers() -> int:

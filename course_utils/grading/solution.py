@@ -12,7 +12,7 @@ from course_utils.checks.mistakes import Mistake, WrongAnswer
 from course_utils.checks.observation import Call, observe
 from course_utils.checks.plain import Failure
 from course_utils.errors import CourseError
-from course_utils.grading.attempt import attempt
+from course_utils.grading.attempt import Work, attempt
 from course_utils.grading.launcher import Launcher
 from course_utils.grading.limits import Limits
 from course_utils.grading.reader import Cells, read_cells
@@ -32,6 +32,11 @@ class Solution:
     def mistakes_file(self) -> Path:
         return self.notebook.with_name(f"{self.assignment.name}_mistakes.py")
 
+    @property
+    def sources(self) -> list[Path]:
+        """The files that an author writes."""
+        return [self.notebook, self.mistakes_file, self.assignment.definitions]
+
     @cached_property
     def cells(self) -> Cells:
         if not self.notebook.exists():
@@ -48,7 +53,7 @@ class Solution:
     ) -> dict[str, list[Case]]:
         """The cases, each with the worked notebook's result. Training has no expected result."""
         exercises = [self.assignment.exercises[name] for name in cases]
-        work = [(e, cases[e.name]) for e in exercises if e.kind is not Kind.TRAINING]
+        work = [Work.of(e, cases[e.name]) for e in exercises if e.kind is not Kind.TRAINING]
         solved = {name: list(found) for name, found in cases.items()}
         for name, results in attempt(self.cells, work, launcher, Limits()).results.items():
             if failure := next((r for r in results if isinstance(r, Failure)), None):
