@@ -1,15 +1,9 @@
 """A student's first minutes, in real JupyterLab. Needs Chromium on the PATH."""
 
-import os
-import re
-import shutil
-import subprocess
-
 import pytest
-from support import COURSE
+from browsing import CHROMIUM, course_lab
+from playwright.sync_api import expect
 
-playwright = pytest.importorskip("playwright.sync_api")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 WRONG = "def softmax(z): return np.exp(z) / np.exp(z).sum()"
 RIGHT = "def softmax(z): e = np.exp(z.T - z.max(axis=1)); return (e / e.sum(axis=0)).T"
@@ -17,27 +11,8 @@ RIGHT = "def softmax(z): e = np.exp(z.T - z.max(axis=1)); return (e / e.sum(axis
 
 @pytest.fixture
 def lab(tmp_path):
-    """A page showing what `course lab` opens."""
-    names = ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR"]
-    env = os.environ | {name: str(tmp_path / name) for name in names}
-    command = [COURSE, "lab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
-    with subprocess.Popen(
-        command, cwd=tmp_path, env=env, stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            found = (re.search(r"http://127\.0\.0\.1\S+token=\w+", line) for line in server.stderr)
-            address = next(filter(None, found))[0]
-            with playwright.sync_playwright() as driver:
-                flags = ["--disable-background-networking"]
-                browser = driver.chromium.launch(executable_path=CHROMIUM, args=flags)
-                page = browser.new_page(viewport={"width": 1280, "height": 900})
-                page.set_default_timeout(60_000)
-                page.goto(address)
-                yield page
-                page.screenshot(path=tmp_path / "last.png")
-        finally:
-            server.terminate()
-            server.communicate()
+    with course_lab(tmp_path, height=900) as page:
+        yield page
 
 
 def test_from_the_start_page_to_a_passing_softmax(lab, tmp_path):
@@ -66,4 +41,4 @@ def test_from_the_start_page_to_a_passing_softmax(lab, tmp_path):
         lab.keyboard.press("ControlOrMeta+Enter")
         panel.get_by_text(message).scroll_into_view_if_needed()
         lab.screenshot(path=tmp_path / f"{name}.png")
-        playwright.expect(panel.get_by_text(message)).to_be_visible()
+        expect(panel.get_by_text(message)).to_be_visible()

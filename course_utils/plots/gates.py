@@ -121,6 +121,13 @@ def gate(
     return ax
 
 
+def former_line(unit: Unit, *, ax: Axes) -> Axes:
+    """On a `gate`, the dashed line of a unit that has since been corrected."""
+    if np.any(unit[0]):
+        ax.contour(*_scores(unit, (-0.6, 1.6)), [0], colors=GREY, linestyles="--")
+    return ax
+
+
 def concept_space(units: Mapping[Table, Unit]) -> np.ndarray:
     """All 16 two-input gates in a new figure, each with its line if `units` has one for it."""
     title = f"One line is enough for {len(units)} of the 16 gates"
@@ -160,8 +167,7 @@ def corrections(table: Sequence[int], states: Sequence[Unit], *, title: str = ""
         action = f"{'add' if table[t % 4] else 'subtract'} ({corner[0]}, {corner[1]})"
         caption = f"{action}\n$\\mathbf{{w}} = ({w[0]:g}, {w[1]:g})$, $b = {b:g}$"
         gate(table, (w, b), title=caption, ax=ax).label_outer()
-        if np.any(states[t][0]):
-            ax.contour(*_scores(states[t], (-0.6, 1.6)), [0], colors=GREY, linestyles="--")
+        former_line(states[t], ax=ax)
         ax.scatter(*corner, s=420, facecolors="none", edgecolors=RED, linewidths=2, zorder=4)
     return grid
 

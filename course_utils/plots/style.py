@@ -36,6 +36,11 @@ mpl.rcParams.update(
 )
 
 
+def number(value: float) -> str:
+    """A number as short as it can be written, with a true minus sign."""
+    return f"{value + 0.0:g}".replace("-", "\N{MINUS SIGN}")  # adding 0.0 turns -0.0 into 0.0
+
+
 def axes(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
     """`ax`, or the axes of a new figure."""
     return ax if ax is not None else plt.subplots(figsize=size)[1]
@@ -56,10 +61,15 @@ def show(alt: str, *, full_colour: bool = False) -> None:
 
     It is stored in 256 colours, which halves its size, unless that would leave bands.
     """
-    drawn, packed = BytesIO(), BytesIO()
+    drawn = BytesIO()
     plt.savefig(drawn, format="png", bbox_inches="tight")
     plt.close()
-    image = Image.open(drawn).convert("RGB")
+    show_image(Image.open(drawn).convert("RGB"), alt, full_colour=full_colour)
+
+
+def show_image(image: Image.Image, alt: str, *, full_colour: bool = False) -> None:
+    """As `show`, for a picture that is already drawn."""
+    packed = BytesIO()
     (image if full_colour else image.quantize()).save(packed, "png")
     picture = {"image/png": packed.getvalue(), "text/plain": alt}
     display(picture, metadata={"image/png": {"alt": alt}}, raw=True)
