@@ -29,3 +29,8 @@ def find(pattern: str, course: Path | None = None) -> list[Path]:
     roots = filter(None, [ROOT, own_folder(course)])
     found = {path.name: path for root in roots for path in root.glob(pattern)}
     return [found[name] for name in sorted(found) if not name.startswith(".")]
+
+
+def handouts(course: Path | None = None) -> list[Path]:
+    """The notebooks that students get."""
+    return [*find("notebooks/*.ipynb", course), *find("assignments/*.ipynb", course)]

@@ -11,3 +11,5 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters["points"] = "{:g}".format
+
+PLAIN_TEMPLATES = TEMPLATES.overlay(autoescape=False, keep_trailing_newline=True)  # not for HTML

@@ -48,7 +48,12 @@ def test_a_change_to_any_source_is_noticed_and_built(root, file, old, new, stale
         (f"solutions/{NAME}.ipynb", "0.5 - needed", "-needed", "gate_weights fails"),
         (f"solutions/{NAME}.ipynb", "0.5 - needed", "1 / 0", "ZeroDivisionError"),
         (f"solutions/{NAME}.ipynb", "def forward(", "def onward(", "`def forward`"),
-        (f"solutions/{NAME}_mistakes.py", "x @ w + b >= 0\n", "x @ w + b > 0\n", "as “passed”"),
+        (
+            f"solutions/{NAME}_mistakes.py",
+            "x @ w + b >= 0\n",
+            "x @ w + b > 0\n",
+            "passes with full",
+        ),
     ],
 )
 def test_a_faulty_assignment_is_refused_and_nothing_is_written(root, file, old, new, reason):

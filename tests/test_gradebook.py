@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -15,7 +14,10 @@ from zipfile import ZIP_LZMA, ZipFile
 import psutil
 import pytest
 from support import COURSE, ROOT, course, notebook, rows, submit, worked
+from term import WRONG
 
+from course_utils.authoring.build import build
+from course_utils.authoring.scaffold import start
 from course_utils.checks.assignment import Assignment, find_assignment
 from course_utils.errors import CourseError
 from course_utils.grading import judge, usage
@@ -25,7 +27,6 @@ from course_utils.grading.sandbox import why_unavailable
 
 A1 = find_assignment("a1")
 TRUST = ["--trust"] * bool(why_unavailable())
-WRONG = "def sigmoid(z): return 1 / (1 + np.exp(z))"
 
 
 @pytest.fixture
@@ -72,14 +73,16 @@ def test_a_replaced_file_that_no_longer_runs_does_not_keep_its_mark(grade, tmp_p
 
 
 def test_a_mark_from_other_checks_is_not_exported(grade, tmp_path):
-    for folder in ("assignments", "solutions"):
-        shutil.copytree(ROOT / folder, tmp_path / "course" / folder)
+    start(tmp_path / "course", "a1")
     changed = Assignment(A1.name, tmp_path / "course")
     text = changed.definitions.read_text("utf-8")
     changed.definitions.write_text(text.replace('"values", 5', '"values", 6'), "utf-8")
+    build(changed)
     grade()
-    assert grade(tmp_path / "class" / "ada.ipynb", assignment=changed) == 1
-    assert marks(tmp_path) == {"ada": ("awaiting_marking", "93"), "bo": ("pending", "")}
+    assert (
+        grade(tmp_path / "class" / "ada.ipynb", assignment=Assignment(A1.name, changed.root)) == 2
+    )
+    assert scores(tmp_path) == ["93", "84"]
 
 
 def test_a_fault_in_a_check_is_never_a_0_and_is_tried_again(grade, tmp_path, monkeypatch):
@@ -137,8 +140,9 @@ def test_one_damaged_file_does_not_stop_the_class(grade, tmp_path):
 def test_a_gradebook_in_format_1_opens_whole(tmp_path):
     with closing(sqlite3.connect(tmp_path / "gradebook.sqlite")) as database:
         database.executescript((ROOT / "tests" / "gradebook_1.sql").read_text("utf-8"))
-    with open_gradebook(tmp_path / "gradebook.sqlite", A1.name, "checks") as gradebook:
-        ((entry, report),) = gradebook.rows()
+    with open_gradebook(tmp_path / "gradebook.sqlite", A1.name) as gradebook:
+        (entry,) = gradebook.entries()
+        report = gradebook.report(entry.submission)
     assert (gradebook.secret, entry.student, report.score) == (b"\x01\x02", "ada", 5)
     assert [(v.name, v.outcome, v.points) for v in report.verdicts] == [
         ("sigmoid", "known mistake", 5),
@@ -208,7 +212,7 @@ def test_feedback_teaches_and_holds_no_solution(grade, tmp_path):
 def test_a_folder_serves_one_run_and_one_assignment(grade, tmp_path):
     grade()
     path = tmp_path / "out" / "gradebook.sqlite"
-    with open_gradebook(path, A1.name, ""):
+    with open_gradebook(path, A1.name):
         done = course("grade", "a1", tmp_path / "class", "--out", tmp_path / "out", *TRUST)
     assert done.returncode == 1 and "Another run" in done.stderr
     with pytest.raises(CourseError, match="holds the marks for a1_perceptron"):
@@ -231,7 +235,7 @@ def test_a_full_disk_leaves_whole_files_and_loses_no_mark(grade, tmp_path, monke
         patched.setattr(Path, "write_bytes", half_write)
         grade()
     left = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
-    assert len(left) == 4 and scores(tmp_path) == ["92", "84"]
+    assert len(left) == 7 and scores(tmp_path) == ["92", "84"]
     assert (grade(), scores(tmp_path)) == (0, ["92", "92"])
 
 

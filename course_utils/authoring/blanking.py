@@ -1,6 +1,7 @@
 """The student's notebook, made from the worked one by taking the answers out."""
 
 import ast
+import re
 from collections.abc import Mapping
 
 import nbformat
@@ -9,7 +10,10 @@ from nbformat import NotebookNode, v4
 from course_utils.checks.exercise import Exercise, Kind
 from course_utils.errors import CourseError
 
-PRIVATE = ("**Solution.**", "**Rubric.**", "# Solution")  # a cell that starts so is left out
+# A cell that starts with "**Solution.**", "**Rubric.**", "# Solution" or the like is left out.
+PRIVATE = re.compile(
+    r"\s*([#*_]+ *(solution|rubric)s?(?![a-z])|(solution|rubric)s?[.:])", re.IGNORECASE
+)
 STUBS = {
     Kind.QUESTION: "return None  # replace None with your answer",
     Kind.WRITTEN: 'return """\n\n    """  # write between the quotes',
@@ -18,16 +22,18 @@ STUBS = {
 
 def blank(worked: NotebookNode, exercises: Mapping[str, Exercise]) -> NotebookNode:
     """A notebook with no outputs, private cells or answers: only each answer's docstring stays."""
-    notebook, blanked = v4.new_notebook(metadata=worked.metadata), []
+    kernel = {k: v for k, v in worked.metadata.items() if k in ("kernelspec", "language_info")}
+    notebook, blanked = v4.new_notebook(metadata=kernel), []  # widget state would hold outputs
     for cell in worked.cells:
-        if cell.source.lstrip().startswith(PRIVATE):
+        if PRIVATE.match(cell.source):
             continue
         if cell.cell_type == "code":
             source, names = _without_answers(cell.source, exercises)
             notebook.cells.append(v4.new_code_cell(source))
             blanked += names
         else:
-            notebook.cells.append(v4.new_markdown_cell(cell.source))
+            pictures = {"attachments": cell.attachments} if cell.get("attachments") else {}
+            notebook.cells.append(v4.new_markdown_cell(cell.source, **pictures))
         notebook.cells[-1].id = f"cell-{len(notebook.cells)}"
     for name in exercises:
         if blanked.count(name) != 1:
@@ -37,15 +43,19 @@ def blank(worked: NotebookNode, exercises: Mapping[str, Exercise]) -> NotebookNo
 
 
 def _without_answers(source: str, exercises: Mapping[str, Exercise]) -> tuple[str, list[str]]:
-    if not any(f"def {name}(" in source for name in exercises):
+    if exercises.keys().isdisjoint(re.findall(r"\bdef\s+(\w+)", source)):
         return source, []
     # Anything else in an answer's cell is a helper or a comment of the solution's, and goes too.
-    lines, stubs, names = source.split("\n"), [], []
-    for node in ast.parse(source).body:
+    stubs, names = [], []
+    try:
+        body = ast.parse(source).body
+    except SyntaxError as error:
+        raise CourseError(f"An answer's cell is not plain Python, at `{error.text}`.") from None
+    for node in body:
         if isinstance(node, ast.FunctionDef) and node.name in exercises:
             head = [f"def {node.name}({ast.unparse(node.args)}):"]
-            if ast.get_docstring(node):
-                head += lines[node.body[0].lineno - 1 : node.body[0].end_lineno]
+            if ast.get_docstring(node):  # without a comment or any code that shares its line
+                head.append(f"    {ast.get_source_segment(source, node.body[0])}")
             stub = STUBS.get(exercises[node.name].kind, "raise NotImplementedError")
             stubs.append("\n".join([*head, f"    {stub}"]))
             names.append(node.name)

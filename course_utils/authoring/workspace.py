@@ -18,13 +18,13 @@ class Changes:
     newer_versions: list[str] = field(default_factory=list)  # put beside files that were edited
 
 
-def fill_workspace(workspace: Path, root: Path = material.ROOT) -> Changes:
+def fill_workspace(workspace: Path, course: Path | None = None) -> Changes:
     """Copy in what is missing, and update what is untouched. An edited file is never written."""
-    if workspace.resolve() == root.resolve():
+    if workspace.resolve() in (material.ROOT, material.own_folder(course)):
         raise CourseError("That folder holds the course's originals: name another to work in.")
     ledger, changes = _read_ledger(workspace / LEDGER), Changes()
-    for source in sorted([*root.glob("notebooks/*.ipynb"), *root.glob("assignments/*.ipynb")]):
-        name, content = source.relative_to(root).as_posix(), source.read_bytes()
+    for source in material.handouts(course):
+        name, content = f"{source.parent.name}/{source.name}", source.read_bytes()
         target, current = workspace / name, _hash(content)
         theirs = _hash(target.read_bytes()) if target.exists() else None
         if theirs != current and theirs in (None, ledger.get(name)):

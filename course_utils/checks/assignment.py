@@ -43,7 +43,11 @@ class Assignment:
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
-        return {exercise.name: exercise for exercise in load_module(self.definitions).EXERCISES}
+        listed = getattr(load_module(self.definitions), "EXERCISES", [])
+        exercises = {exercise.name: exercise for exercise in listed}
+        if not listed or len(exercises) < len(listed):
+            raise CourseError(f"{self.definitions} needs a list EXERCISES, each with its own name.")
+        return exercises
 
     @property
     def points(self) -> float:
@@ -55,11 +59,14 @@ class Assignment:
 
     @cached_property
     def record(self) -> dict[str, Any]:
+        if not self.examples.exists():
+            raise CourseError(f"{self.name} has not been built: run `course build`.")
         return json.loads(self.examples.read_bytes())
 
     def public_key(self, exercise: Exercise) -> Key:
         """What the exercise is checked against at home."""
-        entry = self.record["exercises"][exercise.name]
+        if not (entry := self.record["exercises"].get(exercise.name)):
+            raise CourseError(f"{exercise.name} is new to {self.name}: run `course build`.")
         mistakes = [
             Mistake(m["message"], list(map(decode, m["results"]))) for m in entry["mistakes"]
         ]

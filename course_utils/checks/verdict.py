@@ -13,6 +13,7 @@ class Outcome(StrEnum):
     PASSED = "passed"
     ANSWERED = "answered, marked on submission"
     AWAITING_MARKING = "awaiting marking"
+    MARKED = "marked by a person"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
-"""Grading a class: only what has changed, on every core, recording each result as it comes."""
+"""Grading a class: only what has changed, recording each result as it comes."""
 
 import hashlib
-from collections import Counter
+import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count, islice
@@ -9,17 +9,22 @@ from pathlib import Path
 
 from course_utils.checks.assignment import Assignment
 from course_utils.errors import CourseError
-from course_utils.grading.export import export
-from course_utils.grading.files import GRADEBOOK, File, find_files
-from course_utils.grading.gradebook import Entry, open_gradebook
+from course_utils.grading.files import GRADEBOOK, File, find_files, printable
+from course_utils.grading.gradebook import Entry, Gradebook, open_gradebook
 from course_utils.grading.judge import Report
+from course_utils.grading.lms.roster import read_roster
+from course_utils.grading.marks.export import export
+from course_utils.grading.marks.folder import require_settings
+from course_utils.grading.marks.register import Register, take_register
 from course_utils.grading.pool import Options, grade_all
 from course_utils.grading.reader import Cells, read_cells
 from course_utils.grading.sandbox import why_unavailable
 from course_utils.grading.self_test import WAYS_ON
 from course_utils.grading.solution import Solution
 from course_utils.grading.status import Status, Ungradable
-from course_utils.grading.students import Submission, find_submissions, printable
+from course_utils.grading.students import Submission, find_submissions
+from course_utils.grading.versions import checks_hash
+from course_utils.settings import Settings
 
 Progress = Callable[[int, int], None]  # called with how many are done, and of how many
 
@@ -30,24 +35,28 @@ def grade_class(
     out: Path,
     options: Options | None = None,
     progress: Progress = lambda done, total: None,
-) -> Counter[Status]:
-    """Grade into the folder `out`, and count its rows of each status."""
-    options, solution = options or Options(), Solution(assignment)
+    settings: Settings | None = None,
+) -> Register:
+    """Add the work at `paths` to the marks folder `out`, and grade whatever there needs it."""
+    options, settings, solution = options or Options(), settings or Settings(), Solution(assignment)
     if not (options.trust or options.scheduler) and (reason := why_unavailable()):
         raise CourseError(f"Nothing was run, as there is no sandbox here: {reason}. {WAYS_ON}")
-    submissions = find_submissions([f for path in paths for f in find_files(path)], assignment)
-    if not submissions:
+    if any(assignment.root.is_relative_to(path.resolve()) for path in paths):
+        raise CourseError(f"{assignment.root} is the course itself: name the submissions alone.")
+    read_roster(settings.roster)  # a fault in it is better heard of now than after the run
+    files = [file for path in paths for file in find_files(path, records=True)]
+    submissions = find_submissions(files, assignment)
+    if paths and not submissions:
         raise CourseError(f"There are no notebooks in {', '.join(map(str, paths))}.")
-    checks = _checks_hash(solution, options)
+    if not paths and not (out / GRADEBOOK).exists():
+        raise CourseError(f"There is nothing in {out} to grade again: name the submissions.")
+    checks = checks_hash(solution, options)
     out.mkdir(parents=True, exist_ok=True)
-    with open_gradebook(out / GRADEBOOK, assignment.name, checks) as gradebook:
-        entries = list(map(_entry, submissions))
-        gradebook.enter(entries, {s.student for s in submissions if s.is_anonymous})
-        todo = {
-            entry.submission: partial(_cells, submission.file)
-            for entry, submission in zip(entries, submissions, strict=True)
-            if not gradebook.has_result(entry.submission)
-        }
+    with open_gradebook(out / GRADEBOOK, assignment.name) as gradebook:
+        require_settings(gradebook, settings)
+        _enter(submissions, gradebook)
+        gradebook["checks"] = checks
+        todo = {key: partial(_cells, code) for key, code in gradebook.ungraded_code().items()}
         done = count(1)
 
         def record(submission: str, report: Report) -> None:
@@ -58,16 +67,28 @@ def grade_class(
             if todo:
                 stored = (Path(s.file.path) for s in submissions)
                 sample = islice((f for f in stored if f.is_file() and not f.is_symlink()), 1)
-                private = [out / GRADEBOOK, out, *paths, *sample]
+                private = [out / GRADEBOOK, out, *paths, *sample, *filter(None, [settings.folder])]
                 progress(0, len(todo))
                 grade_all(todo, solution, gradebook.secret, private, options, record)
         finally:
-            counts = export(gradebook, assignment, out)
-    return counts
+            export(register := take_register(gradebook, assignment, settings))
+    return register
 
 
-def _cells(file: File) -> Cells:
-    return read_cells(_content(file))
+def _enter(submissions: Sequence[Submission], gradebook: Gradebook) -> None:
+    entries, code, picked = [], {}, set()
+    for submission in submissions:
+        file, key = submission.file, _file_hash(submission.file)
+        shown, source = printable(file.shown), printable(str(file.path))
+        entries.append(
+            Entry(submission.student, shown, submission.note, key, source, "", submission.origin)
+        )
+        if file.path == file.root:
+            picked.add(source)
+        if not gradebook.has_code(key):
+            code[key] = _code(file)
+    gradebook.keep_code(code.items())
+    gradebook.enter(entries, {s.student for s in submissions if s.is_anonymous}, picked)
 
 
 def _content(file: File) -> bytes:
@@ -78,12 +99,6 @@ def _content(file: File) -> bytes:
     return content
 
 
-def _entry(submission: Submission) -> Entry:
-    file = submission.file
-    shown, source = printable(file.shown), printable(str(file.path))
-    return Entry(submission.student, shown, submission.note, _file_hash(file), source)
-
-
 def _file_hash(file: File) -> str:
     try:
         content = _content(file)
@@ -92,11 +107,15 @@ def _file_hash(file: File) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _checks_hash(solution: Solution, options: Options) -> str:
-    """Of everything that can change a mark: the exercises, the answers, the limits and our code."""
-    package, assignment = Path(__file__).parent.parent, solution.assignment
-    digest = hashlib.sha256(repr((solution.cells, options.limits, options.trust)).encode())
-    code = sorted([*package.glob("checks/*.py"), *package.glob("grading/**/*.py")])
-    for path in [assignment.definitions, assignment.examples, solution.mistakes_file, *code]:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+def _code(file: File) -> str:
+    """As JSON, its code cells, or why it has none."""
+    try:
+        return json.dumps({"cells": list(read_cells(_content(file)).items())})
+    except Ungradable as error:
+        return json.dumps({"status": error.status, "reason": str(error)})
+
+
+def _cells(code: str) -> Cells:
+    if "reason" in (stored := json.loads(code)):
+        raise Ungradable(Status(stored["status"]), stored["reason"])
+    return dict(stored["cells"])

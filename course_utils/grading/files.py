@@ -3,6 +3,7 @@
 import io
 import os
 import threading
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ PERHAPS_NOTEBOOKS = (".json", ".txt", "")  # these count if their content says s
 ENDINGS = NOTEBOOKS + OTHER_WORK + PERHAPS_NOTEBOOKS
 IGNORED = ("__MACOSX", "__pycache__", "site-packages")  # and every name that starts with a dot
 GRADEBOOK, FEEDBACK = "gradebook.sqlite", "feedback"  # what grading leaves in its own folder
+RECORDS = GRADESCOPE_RECORD, NBGRADER_RECORD = "submission_metadata.yml", "timestamp.txt"
 MAX_ZIP_DEPTH = 3
 MAX_UNPACKED_GB = 20
 _UNZIPPING = threading.RLock()
@@ -41,16 +43,28 @@ class File:
         return not self.path.name.lower().endswith(OTHER_WORK)
 
     @property
+    def is_record(self) -> bool:
+        """Whether it is a learning system's account of the files beside it."""
+        return self.path.name in RECORDS
+
+    @property
     def shown(self) -> str:
         return str(self.path.relative_to(self.root.parent))
 
 
-def find_files(given: Path) -> Iterator[File]:
-    """Whatever may be a student's work at or under `given`."""
+def find_files(given: Path, records: bool = False) -> Iterator[File]:
+    """Whatever may be a student's work at or under `given` and, if asked, the records of it."""
     if not given.exists():
         raise CourseError(f"There is no file or folder at {given}.")
     top = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
-    return filter(_is_work, _candidates(top))
+    return (f for f in _candidates(top) if (records if f.is_record else _is_work(f)))
+
+
+def printable(text: str) -> str:
+    """A file's name as text: accents composed, and stray bytes and control characters escaped."""
+    composed = unicodedata.normalize("NFC", text)
+    hidden = ("Cc", "Cs")
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden else c for c in composed)
 
 
 def _is_work(file: File) -> bool:
@@ -121,9 +135,9 @@ def _inside(archive: File, open_zip: Callable[[], ZipFile], depth: int) -> list[
         file = File(archive.path.joinpath(*parts), archive.root, entry.date_time, read)
         is_zip = parts[-1].lower().endswith(".zip")
         files += _inside(file, partial(_open_inner, read), depth + 1) if is_zip else [file]
-    return list(filter(_is_work, files)) or itself(
-        Status.NOT_A_NOTEBOOK, "The zip holds no notebook."
-    )
+    if work := [file for file in files if not file.is_record and _is_work(file)]:
+        return work + [file for file in files if file.is_record]
+    return itself(Status.NOT_A_NOTEBOOK, "The zip holds no notebook.")
 
 
 def _name_of(entry: ZipInfo) -> str:
@@ -171,5 +185,5 @@ def _ignored(name: str) -> bool:
 
 
 def _may_be_work(name: str) -> bool:
-    is_known = name.lower().endswith(NOTEBOOKS + OTHER_WORK)
+    is_known = name.lower().endswith(NOTEBOOKS + OTHER_WORK) or name in RECORDS
     return not _ignored(name) and (is_known or Path(name).suffix.lower() in PERHAPS_NOTEBOOKS)

@@ -1,30 +1,43 @@
-"""The gradebook: one SQLite file that holds the secret seed and every result."""
+"""The gradebook: one SQLite file with the secret seed, each student's code, results and marks."""
 
 import json
 import secrets
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 
 from course_utils.checks.verdict import Outcome, Verdict
 from course_utils.errors import CourseError
 from course_utils.grading.judge import Report
+from course_utils.grading.lms.origin import Origin
 from course_utils.grading.status import Status
 
-FORMAT = 1
-SCHEMA = (
-    "CREATE TABLE course (assignment TEXT NOT NULL, secret BLOB NOT NULL)",
-    """CREATE TABLE students (
-        student TEXT PRIMARY KEY, file TEXT NOT NULL, note TEXT NOT NULL, submission TEXT NOT NULL,
-        source TEXT NOT NULL, replaced TEXT NOT NULL
-    )""",
-    """CREATE TABLE results (
-        submission TEXT NOT NULL, checks TEXT NOT NULL, status TEXT NOT NULL, report TEXT NOT NULL,
-        PRIMARY KEY (submission, checks)
-    )""",
-    f"PRAGMA user_version = {FORMAT}",
+# The statements that lead to each version of the format from the one before.
+FORMATS = (
+    (
+        "CREATE TABLE course (assignment TEXT NOT NULL, secret BLOB NOT NULL)",
+        """CREATE TABLE students (
+            student TEXT PRIMARY KEY, file TEXT NOT NULL, note TEXT NOT NULL,
+            submission TEXT NOT NULL, source TEXT NOT NULL, replaced TEXT NOT NULL
+        )""",
+        """CREATE TABLE results (
+            submission TEXT NOT NULL, checks TEXT NOT NULL, status TEXT NOT NULL,
+            report TEXT NOT NULL, PRIMARY KEY (submission, checks)
+        )""",
+    ),
+    (
+        "ALTER TABLE students ADD origin TEXT NOT NULL DEFAULT '{}'",
+        "CREATE TABLE code (submission TEXT PRIMARY KEY, cells TEXT NOT NULL)",
+        "CREATE TABLE superseded (student TEXT, submission TEXT, UNIQUE (student, submission))",
+        """CREATE TABLE marks (
+            student TEXT NOT NULL, item TEXT NOT NULL, basis TEXT NOT NULL, value TEXT NOT NULL,
+            comment TEXT NOT NULL, PRIMARY KEY (student, item)
+        )""",
+        "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        "INSERT INTO facts SELECT 'checks', checks FROM results ORDER BY rowid DESC LIMIT 1",
+    ),
 )
 PENDING = Report(Status.PENDING, notes=["Not yet graded with the current checks: grade it again."])
 
@@ -39,6 +52,7 @@ class Entry:
     submission: str  # the hash of the file
     source: str  # its whole path
     replaced: str = ""  # the path of a different file that this student had before
+    origin: Origin = field(default_factory=Origin)
 
     @property
     def remarks(self) -> str:
@@ -46,71 +60,166 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Mark:
+    """What a person has entered for one item of one student's work."""
+
+    student: str
+    item: str
+    basis: str  # the hash of what they were looking at
+    value: str  # a number, "EX", or nothing
+    comment: str
+
+
+@dataclass(frozen=True)
 class Gradebook:
     """A result counts only for the file and the checks whose hashes it carries."""
 
     database: sqlite3.Connection
+    folder: Path
+    assignment: str
     secret: bytes
-    checks: str
 
-    def enter(self, entries: Sequence[Entry], anonymous: Collection[str] = ()) -> None:
-        """Add or replace these students' files. An `anonymous` name's file is never replaced."""
-        before = {row[0]: Entry(*row) for row in self.database.execute("SELECT * FROM students")}
-        sources = {entry.source for entry in entries}
+    def __getitem__(self, fact: str) -> str:
+        """Something that is remembered between runs, such as the current checks' hash."""
+        row = self.database.execute("SELECT value FROM facts WHERE name = ?", [fact]).fetchone()
+        return row[0] if row else ""
+
+    def __setitem__(self, fact: str, value: str) -> None:
+        if value != self[fact]:
+            with self.database:
+                self.database.execute("REPLACE INTO facts VALUES (?, ?)", (fact, value))
+
+    def entries(self) -> list[Entry]:
+        """In order of arrival."""
+        rows = self.database.execute("SELECT * FROM students ORDER BY rowid")
+        return [Entry(*row[:-1], Origin(**json.loads(row[-1]))) for row in rows]  # type: ignore
+
+    def enter(
+        self,
+        entries: Sequence[Entry],
+        anonymous: Collection[str] = (),
+        picked: Collection[str] = (),
+    ) -> None:
+        """Add or replace these students' files.
+
+        An `anonymous` name's file is never replaced. A file that a later one has replaced comes
+        back only if its source is among those `picked` out one by one.
+        """
         with self.database:
-            # A file that now goes by another name must not keep a row under its old one.
-            renamed = [[old.student] for old in before.values() if old.source in sources]
-            self.database.executemany("DELETE FROM students WHERE student = ?", renamed)
+            self._follow_renaming(entries)
+            current = {entry.student: entry for entry in self.entries()}
+            sources = {entry.source for entry in entries}
             for entry in entries:
-                old = before.get(entry.student, entry)
-                is_other = old.source != entry.source and old.submission != entry.submission
-                if is_other and entry.student in anonymous and old.source not in sources:
-                    raise CourseError(
-                        f"Nothing says whose {entry.file} is, and the gradebook has another file "
-                        "of that name: name it after its student."
-                    )
-                values = astuple(replace(entry, replaced=old.file if is_other else old.replaced))
-                self.database.execute("REPLACE INTO students VALUES (?, ?, ?, ?, ?, ?)", values)
+                old = current.get(entry.student)
+                if old and old.submission == entry.submission and not entry.origin.system:
+                    entry = replace(entry, origin=old.origin)  # a copy is no later than the upload
+                if old and old.source != entry.source:
+                    if entry.source not in picked and self._is_outdated(entry, old):
+                        continue
+                    is_other = old.submission != entry.submission
+                    if is_other and entry.student in anonymous and old.source not in sources:
+                        raise CourseError(
+                            f"Nothing says whose {entry.file} is, and the gradebook has another "
+                            "file of that name: name it after its student."
+                        )
+                    entry = replace(entry, replaced=old.file if is_other else old.replaced)
+                elif old:
+                    entry = replace(entry, replaced=old.replaced)
+                self._store(entry, old, is_arrival=entry.source in picked)
+                current[entry.student] = entry
 
-    def has_result(self, submission: str) -> bool:
-        query = "SELECT 1 FROM results WHERE submission = ? AND checks = ? AND status != ?"
-        values = submission, self.checks, Status.GRADER_ERROR
-        return self.database.execute(query, values).fetchone() is not None
+    def _store(self, entry: Entry, old: Entry | None, is_arrival: bool) -> None:
+        values = [*astuple(entry)[:-1], json.dumps(asdict(entry.origin))]
+        place = "(SELECT rowid FROM students WHERE student = ?1)"
+        if old and old.submission != entry.submission:
+            earlier = old.student, old.submission
+            self.database.execute("REPLACE INTO superseded VALUES (?, ?)", earlier)
+        if not old or old.submission != entry.submission or is_arrival:
+            place = "(SELECT max(rowid) + 1 FROM students)"
+        columns = "rowid, student, file, note, submission, source, replaced, origin"
+        query = f"REPLACE INTO students ({columns}) VALUES ({place}, ?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+        self.database.execute(query, values)
+
+    def _is_outdated(self, entry: Entry, old: Entry) -> bool:
+        if entry.origin.system == old.origin.system and entry.origin.sequence:
+            return entry.origin.sequence < old.origin.sequence
+        query = "SELECT 1 FROM superseded WHERE student = ? AND submission = ?"
+        was_replaced = self.database.execute(query, (entry.student, entry.submission)).fetchone()
+        return bool(was_replaced) and entry.submission != old.submission
+
+    def _follow_renaming(self, entries: Sequence[Entry]) -> None:
+        """A file or an account that now goes by another name takes its marks along."""
+        students = {entry.student for entry in entries}
+        heirs = {e.source: e.student for e in entries}
+        heirs |= {e.origin.system + e.origin.number: e.student for e in entries if e.origin.number}
+        for old in self.entries():
+            heir = heirs.get(old.origin.system + old.origin.number) or heirs.get(old.source)
+            if heir and old.student not in students:
+                for table in ("marks", "superseded"):
+                    query = f"UPDATE OR IGNORE {table} SET student = ? WHERE student = ?"
+                    self.database.execute(query, (heir, old.student))
+                self.database.execute("DELETE FROM students WHERE student = ?", [old.student])
+
+    def keep_code(self, code: Iterable[tuple[str, str]]) -> None:
+        """By the hash of each file, what is needed to grade it again without the file."""
+        with self.database:
+            self.database.executemany("REPLACE INTO code VALUES (?, ?)", code)
+
+    def has_code(self, submission: str) -> bool:
+        query = "SELECT 1 FROM code WHERE submission = ?"
+        return self.database.execute(query, [submission]).fetchone() is not None
+
+    def ungraded_code(self) -> dict[str, str]:
+        query = """SELECT submission, cells FROM students JOIN code USING (submission)
+            WHERE submission NOT IN
+                (SELECT submission FROM results WHERE checks = ? AND status != ?)
+            ORDER BY students.rowid"""
+        return dict(self.database.execute(query, (self["checks"], Status.GRADER_ERROR)))
 
     def record(self, submission: str, report: Report) -> None:
         with self.database:
-            values = submission, self.checks, report.status, json.dumps(asdict(report))
-            self.database.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", values)
+            values = submission, self["checks"], report.status, json.dumps(asdict(report))
+            self.database.execute("REPLACE INTO results VALUES (?, ?, ?, ?)", values)
 
-    def rows(self) -> Iterator[tuple[Entry, Report]]:
-        query = """SELECT students.*, report FROM students LEFT JOIN results
-            ON results.submission = students.submission AND checks = ?
-            ORDER BY student COLLATE NOCASE"""
-        for *entry, report in self.database.execute(query, [self.checks]):
-            yield Entry(*entry), _load(report) if report else PENDING
+    def report(self, submission: str) -> Report:
+        query = "SELECT report FROM results WHERE submission = ? AND checks = ?"
+        row = self.database.execute(query, (submission, self["checks"])).fetchone()
+        return _load(row[0]) if row else PENDING
+
+    def marks(self) -> list[Mark]:
+        """In order of entry."""
+        return [Mark(*row) for row in self.database.execute("SELECT * FROM marks ORDER BY rowid")]
+
+    def enter_marks(self, marks: Iterable[Mark]) -> None:
+        with self.database:
+            query = "REPLACE INTO marks VALUES (?, ?, ?, ?, ?)"
+            self.database.executemany(query, map(astuple, marks))
 
 
 @contextmanager
-def open_gradebook(path: Path, assignment: str, checks: str) -> Iterator[Gradebook]:
-    """Create or open it, and hold it against other runs until the block ends."""
+def open_gradebook(path: Path, assignment: str | None = None) -> Iterator[Gradebook]:
+    """Hold it against other runs until the block ends. Given an assignment, it may be new."""
+    if not assignment and not path.is_file():
+        raise CourseError(f"There is no gradebook in {path.parent}: `course grade` makes one.")
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
             with database:
                 database.execute("BEGIN EXCLUSIVE")
                 version = database.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT:
+                if version > len(FORMATS):
                     raise CourseError(f"{path} is from a newer release of the course: upgrade.")
+                for number, statements in enumerate(FORMATS[version:], version + 1):
+                    for statement in (*statements, f"PRAGMA user_version = {number}"):
+                        database.execute(statement)
                 if version == 0:
                     path.chmod(0o600)
-                    for statement in SCHEMA:
-                        database.execute(statement)
                     values = assignment, secrets.token_bytes(32)
                     database.execute("INSERT INTO course VALUES (?, ?)", values)
             owner, secret = database.execute("SELECT * FROM course").fetchone()
-            if owner != assignment:
+            if assignment and owner != assignment:
                 raise CourseError(f"{path.parent} holds the marks for {owner}: use another --out.")
-            yield Gradebook(database, secret, checks)
+            yield Gradebook(database, path.parent, owner, secret)
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise CourseError(f"Another run is grading into {path.parent}: wait for it.") from None

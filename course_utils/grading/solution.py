@@ -1,5 +1,6 @@
 """An assignment's private files, and the keys that are made from them."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -42,6 +43,17 @@ class Solution:
         if not self.notebook.exists():
             raise CourseError(f"This needs the worked solution, and {self.notebook} is missing.")
         return read_cells(self.notebook.read_bytes())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all the code that the recorded examples are made from."""
+        code = [*self.cells.values(), *(path.read_text("utf-8") for path in self.sources[1:])]
+        return hashlib.sha256(ascii(code).encode()).hexdigest()
+
+    @property
+    def is_built(self) -> bool:
+        is_recorded = self.assignment.examples.exists()
+        return is_recorded and self.assignment.record["definitions"] == self.fingerprint
 
     @cached_property
     def wrong_answers(self) -> list[WrongAnswer]:

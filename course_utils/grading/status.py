@@ -9,6 +9,8 @@ class Status(StrEnum):
     GRADED = auto()
     AWAITING_MARKING = auto()
     # With any of the rest, there is no score.
+    MISSING = auto()
+    EXCUSED = auto()
     UNREADABLE = auto()
     NOT_A_NOTEBOOK = auto()
     TOO_LARGE = auto()

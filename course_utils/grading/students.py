@@ -1,14 +1,16 @@
 """Whose file is whose, and which of a student's files counts."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from course_utils.checks.assignment import Assignment
-from course_utils.grading.files import ENDINGS, File
+from course_utils import material
+from course_utils.checks.assignment import Assignment, all_assignments
+from course_utils.grading.files import ENDINGS, File, printable
+from course_utils.grading.lms.downloads import recognise
+from course_utils.grading.lms.origin import Origin
 from course_utils.grading.reader import defined_names, read_cells
 from course_utils.grading.status import Ungradable
 
@@ -23,25 +25,45 @@ class Submission:
     student: str
     file: File
     note: str  # says which file was chosen, if there was a choice
-    is_anonymous: bool  # nothing in its path says whose it is
+    is_anonymous: bool = False  # nothing in its path says whose it is
+    origin: Origin = field(default_factory=Origin)
 
 
 class Stock:
     """The names that come with the course, and so tell nothing of a student."""
 
     def __init__(self, assignment: Assignment) -> None:
-        tasks = [path.stem for path in assignment.root.glob("assignments/*.ipynb")]
-        lessons = [path.stem for path in assignment.root.glob("notebooks/*.ipynb")]
-        self._names = {*tasks, *(t.partition("_")[0] for t in tasks), *lessons, *WORKSPACE_FOLDERS}
+        lessons = material.find("notebooks/*.ipynb", assignment.root)
+        self.others = [a for a in all_assignments(assignment.root) if a.name != assignment.name]
+        tasks = (name for a in [assignment, *self.others] for name in (a.name, a.short_name))
+        self._names = {name.lower() for name in (*tasks, *(path.stem for path in lessons))}
+        self._names |= WORKSPACE_FOLDERS
 
-    def __contains__(self, name: str) -> bool:
-        base = _base(name).lower()
+    def __contains__(self, name: object) -> bool:
+        base = _base(str(name)).lower()
         return base in self._names or bool(re.fullmatch(r"untitled\d*", base))
 
 
 def find_submissions(files: Sequence[File], assignment: Assignment) -> list[Submission]:
-    """One submission for each student, in order of name."""
+    """One for each student in a download, and then one for each owner of plain files."""
     stock, files = Stock(assignment), list({file.path: file for file in files}.values())
+    claims = recognise(files, stock)
+    uploads: dict[str, dict[File, Origin]] = defaultdict(dict)
+    for file in files:
+        for claim in claims.get(file.path, ()):
+            # nbgrader's tree has a folder for each of the term's assignments.
+            if not any(other.is_called(claim.place.name) for other in stock.others):
+                newest_last = replace(file, modified=(int(claim.origin.sequence), *file.modified))
+                uploads[claim.student][newest_last] = claim.origin
+    found = []
+    for student, origins in sorted(uploads.items()):
+        file, note = _choose(list(origins), assignment)
+        found.append(Submission(student, file, note, origin=origins[file]))
+    plain = [file for file in files if file.path not in claims and not file.is_record]
+    return found + _of_plain_files(plain, assignment, stock)
+
+
+def _of_plain_files(files: list[File], assignment: Assignment, stock: Stock) -> list[Submission]:
     trees: dict[PurePosixPath, list[File]] = defaultdict(list)
     for file in files:
         trees[file.root].append(file)
@@ -155,13 +177,6 @@ def _shortest_distinct(owners: list[Owner]) -> dict[Owner, str]:
         names = {o: tail for o, tail in tails.items() if counts[tail.casefold()] == 1} | names
     twins = (owner for owner in owners if owner not in names)  # they differ only in letter case
     return names | {owner: f"{printable(owner.name)} #{n}" for n, owner in enumerate(twins, 1)}
-
-
-def printable(text: str) -> str:
-    """A file's name as text: accents composed, and stray bytes and control characters escaped."""
-    composed = unicodedata.normalize("NFC", text)
-    hidden = ("Cc", "Cs")
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden else c for c in composed)
 
 
 def _stem(name: str) -> str:

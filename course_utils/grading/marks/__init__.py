@@ -1,0 +1,1 @@
+"""From the grader's results to final marks: a person's marking, lateness, reports and returns."""
