@@ -124,21 +124,20 @@ def squeezed(text):
 
 def text_of(path):
     text = path.read_text(encoding="utf-8", errors="replace")
-    if path.suffix != ".ipynb":
+    try:
+        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+    except (ValueError, KeyError):  # no notebook, or one that is broken on purpose
         return text
-    return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
 
 
 def test_nothing_private_is_published(site, pages):
     patterns = ["solutions/*.*", "tests/answers/*.py", "examples/class/*.*"]
     files = [path for pattern in patterns for path in ROOT.glob(pattern)]
-    files = [path for path in files if path.suffix == ".py" or path.parent.name == "solutions"] + [
-        path for path in ROOT.glob("examples/class/*.ipynb") if path.read_text().strip()[-1:] == "}"
-    ]
     public = [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("assignments/*.ipynb")]
     known = squeezed("".join(map(text_of, public)))
     lines = {squeezed(line) for path in files for line in text_of(path).split("\n")}
     private = {line for line in lines if len(line) > 25 and line not in known} | {squeezed(SECRET)}
+    # A mistake's message is public, since a check shows it.
     private = {line for line in private if not line.startswith(("@mistake", '"', "from"))}
     assert len(private) > 1000
 
@@ -214,6 +213,8 @@ def test_a_reader_searches_reads_and_presents(page, address):
     expect(speaker.value.locator(".speaker-controls-notes")).to_contain_text("You need")
 
     page.evaluate("Reveal.slide(Reveal.getSlides().findIndex(s => s.querySelector('.fragment')))")
+    current = speaker.value.frame_locator("#current-slide iframe")
+    expect(current.locator("section.present h2")).to_have_text("Question 1")
     answer = page.locator(".present .sheet .answer")
     expect(answer).to_be_hidden()
     page.locator(".present .sheet h2").click()

@@ -11,7 +11,8 @@ from course_utils.publishing.listings import taught_code
 from course_utils.publishing.notebook import Code, Notebook, Picture, Printout, Prose, read_notebook
 from course_utils.publishing.slides import slides_of
 
-FIGURE = Picture(b"", ".png", "A falling loss.")
+LESSONS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
+FIGURE = Picture(b"<svg/>", ".svg", "A falling loss.")
 
 
 def outline(*parts):
@@ -27,7 +28,7 @@ def test_sentences_do_not_end_inside_mathematics_code_or_brackets():
 def test_a_term_comes_with_the_sentence_that_it_leans_on():
     aside = "Networks have a long history, " + "and a longer one " * 12 + "than most."
     point = "A large network can fit the noise in its training examples. This is **overfitting**."
-    assert outline(Prose(f"{aside} {point}")) == [("statement", [point])]
+    assert outline(Prose(f"{aside} {point}")) == [("points", [aside, point])]
     assert outline(Prose(point.replace(" This", "\n\nThis"))) == [("statement", [point])]
 
 
@@ -47,6 +48,11 @@ def test_a_prediction_comes_before_the_picture_and_is_recalled_above_it():
         ("predict", ["Will it fall?"]),
         ("picture", ["Will it fall?", FIGURE.alt, "It does."]),
     ]
+
+
+def test_a_prediction_has_its_equation_in_view():
+    lesson = Prose("Take\n$$\nw = 2\n$$\n**Predict.** What is $w^2$?")
+    assert outline(lesson)[-1] == ("predict", ["w = 2", "What is $w^2$?"])
 
 
 def test_a_picture_that_the_prose_passes_over_is_captioned_by_its_alt_text():
@@ -70,11 +76,11 @@ def test_taught_code_leaves_out_drawing_printing_and_checking():
     assert taught_code(cell, "", follows_equation=False) == ""
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/[0-9]*.ipynb")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 def test_a_deck_follows_its_lesson(path):
     lesson = read_notebook(path)
     blocks, slides = list(blocks_of(lesson)), slides_of(lesson)
-    shown = [block for slide in slides for block in slide.blocks]
+    shown = [block for slide in slides if slide.kind != "predict" for block in slide.blocks]
     kinds = [slide.kind for slide in slides]
     assert kinds[:2] == ["title", "goals"] and "recap" in kinds
     assert kinds.count("predict") == sum(b.text.startswith("**Predict") for b in blocks)
@@ -92,3 +98,14 @@ def test_a_deck_follows_its_lesson(path):
                 assert re.search(r"[.?!∎][*)\"]*$", block.text), block.text
         if slide.kind in ("points", "statement") and slide.title != "Next":
             assert not sentences.leans(sentences.split(slide.blocks[0].text)[0]), slide.blocks[0]
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_the_teaching_guide_times_real_sections_to_fill_a_lecture(path):
+    guide = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+    entry = " ".join(guide.split(f"\n## {path.name[:2]} · ")[1].replace("*", "").split())
+    timing = entry.partition("Timing.")[2].partition("Demo.")[0]
+    headings = [block.text for block in blocks_of(read_notebook(path)) if block.marker == "h2"]
+    for heading in headings[: headings.index("Recap")]:
+        assert heading in timing
+    assert sum(map(int, re.findall(r"(\d+)(?: ·|\.)", timing))) == 70

@@ -30,13 +30,19 @@ def write_deck(lesson: Notebook, site: Path) -> None:
         lesson=lesson,
         slides=slides,
         colours=Markup(COLOURS.get_style_defs(".code")),
-        prose=lambda text: Markup(RENDERER.render(text)),
+        prose=_prose,
         inline=lambda text: Markup(RENDERER.renderInline(text)),
         equation=_equation,
         code_lines=_code_lines,
     )
     (site / "slides").mkdir(exist_ok=True)
     (site / "slides" / f"{lesson.path.stem}.html").write_text(page, encoding="utf-8")
+
+
+def _prose(text: str) -> Markup:
+    """A full stop or a comma stays on the line of the mathematics before it."""
+    stopped = r'<span class="math">[^<]*</span>[.,:;?)]+'
+    return Markup(re.sub(stopped, r'<span class="unbroken">\g<0></span>', RENDERER.render(text)))
 
 
 def _maths(tex: str) -> Markup:

@@ -17,11 +17,18 @@ LINE, LETTERS = 42, 82  # prose: a line's height, and the characters in it
 SMALL_LINE, SMALL_LETTERS = 35, 92  # tables and prompts
 CODE_LINE, COLUMNS = 31, 78
 LEAST_PICTURE = 280
+BESIDE = 740  # the width of a picture with its words to one side
 TALL = re.compile(r"\\(d?frac|sum|prod|int|binom|underbrace|begin)")
 
 
 def fits(blocks: list[Block]) -> bool:
     return sum(height(block) + GAP for block in blocks) <= ROOM + GAP
+
+
+def is_larger_beside(blocks: list[Block]) -> bool:
+    """Whether a slide's picture gains by standing beside its words, and not between them."""
+    words = sum(height(block) + GAP // 2 for block in blocks if not block.picture)
+    return any(b.picture and BESIDE / b.picture.aspect > 1.05 * (ROOM - words) for b in blocks)
 
 
 def paginate(blocks: list[Block]) -> list[list[Block]]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from course_utils.publishing.blocks import NOTHING, PREDICT, Block
 from course_utils.publishing.fitting import COLUMNS
 
-MOST_LINES = 14
+BRIEF, MOST_LINES = 6, 14
 DEMO = re.compile(r"\bdemos\.\w+\(.*\)")
 STAGING = re.compile(
     r"\b(print|plots|plt|ax|axes)\b|= data\.\w+\(|title=|\$"
@@ -34,11 +34,13 @@ def with_listings(blocks: list[Block], heading: str) -> list[Block]:
         cell, since_equation = block.text, since_equation + 1
         is_predicted = PREDICT.match(prose[-1])
         lead = " ".join([named, *prose[-2 if is_predicted else -1 :]])
+        is_next = since_equation == 1 and len(prose) <= 3
+        follows_equation = is_next if is_predicted else since_equation <= 2
         if demo := DEMO.search(cell):
             shown.append(Block("code", demo[0], marker="demo"))
         elif is_predicted and _asks_about(prose[-1], cell):
             shown.append(Block("code", re.sub(r"\nassert .*", "", cell).strip(), marker="asked"))
-        elif code := taught_code(cell, lead, follows_equation=since_equation <= 2):
+        elif code := taught_code(cell, lead, follows_equation):
             is_asked = is_predicted and re.search(r"\bcells?\b", prose[-1])
             shown.append(Block("code", code, marker="asked" if is_asked else ""))
             prose, since_equation = [""], since_equation + 1
@@ -73,18 +75,20 @@ def taught_code(cell: str, lead: str, follows_equation: bool) -> str:
     def having(pattern: str) -> list[ast.stmt]:
         return [node for node in statements if re.search(pattern, text([node]))]
 
-    quoted = re.findall(r"[A-Za-z_]\w{2,}", " ".join(re.findall(r"`([^`]+)`", lead)))
-    names = set(quoted) - {"keras", "True", "False"}
+    names = re.findall(r"`(?!data\.)(?:\w+\.)*([A-Za-z_]\w+)[^`]*`", lead)
     kept = having(r"\S")
-    named = having(rf"\b({'|'.join(names)})\b") if names else []
+    named = having(rf"\b({'|'.join(names)})[(=.\n]") if names else []
     with_keras = having(r"\b(keras|layers|tf)\.") if "Keras" in lead else []
+    with_keras = [node for node in with_keras if len(_span(node)) <= BRIEF]
     is_announced = "NumPy" in lead or lead.endswith(":")
-    whole = [kept] if is_announced or ((named or with_keras) and "plots" not in cell) else []
+    is_brief = text(kept).count("\n") <= BRIEF and "plots" not in cell
+    whole = [kept] if is_announced or (is_brief and (named or with_keras)) else []
     choices = [*whole, named, with_keras]
     if follows_equation and not re.search(r"\b[Tt]o test\b", lead):
-        longest = 6 if PREDICT.search(lead) else MOST_LINES  # a longer one runs the experiment
+        longest = BRIEF if PREDICT.search(lead) else MOST_LINES  # a longer one runs the experiment
         choices.append([n for n in kept if isinstance(n, DEFINITION) and len(_span(n)) <= longest])
-    if text(kept).count(" @ ") > 1 and (follows_equation or re.search(r"\bpass\b", lead)):
+    is_worked = (follows_equation and not PREDICT.search(lead) and is_brief) or "ward pass" in lead
+    if is_worked and " @ " in text(kept):
         choices.append(kept)
     legible = (code for code in map(text, choices) if _is_legible(code))
     return next(legible, text(having(r"^\w+ = keras.Sequential\(\[\n")))

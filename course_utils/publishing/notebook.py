@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from urllib.parse import unquote
 
 import nbformat
 from bs4 import BeautifulSoup
+from PIL import Image
 from rich.text import Text
 
 from course_utils.errors import CourseError
@@ -46,6 +48,14 @@ class Picture:
     @property
     def name(self) -> str:
         return hashlib.sha256(self.content).hexdigest()[:16] + self.suffix
+
+    @property
+    def aspect(self) -> float:
+        """Width over height. A drawing is taken to be wide."""
+        if self.suffix == ".svg":
+            return 3
+        width, height = Image.open(io.BytesIO(self.content)).size
+        return width / height
 
     def save_in(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -53,7 +53,7 @@ class Pages:
         return f"![{alt}](/pictures/{picture.name})"
 
     def _relinked(self, text: str, name: str, source: Path) -> str:
-        """A link to what is not published keeps only its words: Sphinx would copy the file in."""
+        """A link to what is not published keeps only its words."""
 
         def relink(link: re.Match[str]) -> str:
             is_code, is_picture, words, target = link.groups()

@@ -24,7 +24,7 @@ LEANING_WORD = re.compile(
     r"^(\S+ ){0,5}\W*(it|its|they|them|their|there(?! (is|are))|then|also|still)\b"
     r"|^(From|With|In|On|For|At|By|After)\b[^.:;]*?, (it|they)\b"
     r"|\b(th(is|ese)(?! (lesson|course))|those(?! (that|of|who|in|with))|such(?! (as|that))"
-    r"|(of|for|with|from|to|do|does|apply|in|test|by|about|on|at|than) that|instead(?! of)"
+    r"|(of|for|with|from|to|do|does|apply|in|test|by|about|on|at|than|will) that|instead(?! of)"
     r"|the (\w+ )?one|too[.,:]|as well(?! as)|again|above[.,]|likewise|n?either[.,]|both[.,]"
     r"|therefore|thus|however|the same (way|trick|idea|argument|method))(?!\w)",
     re.IGNORECASE,
@@ -129,6 +129,9 @@ def key_points(sentences: list[str], shown: int, room: int) -> list[list[str]]:
     if not spans and not shown and sentences and not leans(sentences[0]):
         run = opening(sentences, room)
         return [run] if length(*run) > 2 * TERSE and not SIGNPOST.search(run[-1]) else []
+    is_topic = spans and spans[0].start and not (shown or leans(sentences[0]))
+    if is_topic and not SIGNPOST.search(sentences[0]):
+        spans.insert(0, range(1))
     return [sentences[span.start : span.stop] for span in spans]
 
 

@@ -29,7 +29,7 @@ BORROWED = [
 SETTINGS = {
     "project": "From Perceptron to AlexNet",
     "language": "en",
-    "extensions": ["myst_parser"],
+    "extensions": ["myst_parser", "sphinx.ext.githubpages"],
     "myst_enable_extensions": ["dollarmath"],
     "myst_dmath_double_inline": True,
     "myst_heading_anchors": 3,

@@ -15,6 +15,7 @@ from course_utils.publishing.blocks import NOTHING, NUMBERED, PREDICT, Block, bl
 from course_utils.publishing.listings import with_listings
 from course_utils.publishing.notebook import Notebook
 
+LABEL = re.compile(r"\*\*(Predict|Try it)\b")
 LED_IN = ("equation", "table", "bullet", "quote", "code", "printout")
 CAPTION, POINT, SETTING = 165, 250, 340  # characters
 
@@ -35,20 +36,26 @@ def slides_of(lesson: Notebook) -> list[Slide]:
     for heading, *blocks in sections:
         if heading.text == "Sources":
             onward = [_unlabelled(b) for b in blocks if b.text.startswith("**Next:")]
-            slides += [Slide("points", "Next", [block], blocks) for block in onward]
+            slides += [Slide("points", "Next", [block]) for block in onward]
+            slides[-1].notes += blocks
         elif heading.text == "Recap":
-            slides.append(Slide("recap", heading.text, with_listings(blocks, ""), blocks))
+            slides.append(Slide("recap", heading.text, with_listings(blocks, ""), [*blocks]))
         else:
             _Section(slides, heading, blocks).walk()
     return [
-        replace(slide, blocks=page, kind="statement" if _is_lone(slide, page) else slide.kind)
+        replace(slide, blocks=page, kind=_layout(slide.kind, page))
         for slide in slides
         for page in fitting.paginate([block for block in slide.blocks if block.kind != "cell"])
     ]
 
 
-def _is_lone(slide: Slide, page: list[Block]) -> bool:
-    return slide.kind == "points" and len(page) == 1 and sentences.length(page[0].text) < SETTING
+def _layout(kind: str, blocks: list[Block]) -> str:
+    """A few words are set large when alone, and beside a picture that needs the slide's height."""
+    if sentences.length(*(block.text for block in blocks if not block.picture)) > 300:
+        return kind
+    if kind == "picture" and fitting.is_larger_beside(blocks):
+        return "beside"
+    return "statement" if kind == "points" and len(blocks) == 1 else kind
 
 
 def _sections(blocks: list[Block]) -> list[list[Block]]:
@@ -81,7 +88,7 @@ def _joined(blocks: list[Block]) -> list[Block]:
     joined: list[Block] = []
     for before, block in zip([NOTHING, *blocks], blocks, strict=False):
         first = sentences.split(block.text)[0]
-        is_prose = all(b.kind == "paragraph" and not PREDICT.match(b.text) for b in (before, block))
+        is_prose = all(b.kind == "paragraph" and not LABEL.match(b.text) for b in (before, block))
         runs_on = sentences.length(first) < sentences.TERSE and not sentences.is_statement(first)
         if is_prose and not sentences.is_question(first) and (sentences.leans(first) or runs_on):
             joined[-1] = replace(block, text=f"{joined[-1].text} {block.text}")
@@ -121,6 +128,8 @@ class _Section:
             self._question(block, kinds.index("answer") + 1)
         elif block.kind == "paragraph" and PREDICT.match(block.text):
             self._predict(block)
+        elif block.text.startswith("**Try it"):  # a demo's instructions
+            self.notes.append(block)
         elif block.kind == "paragraph":
             self._paragraph(block)
         elif block.marker == "demo":
@@ -151,22 +160,34 @@ class _Section:
         prompt = replace(_unlabelled(block), marker="ask")
         code = list(takewhile(lambda b: b.marker == "asked", self.blocks))
         self.blocks = self.blocks[len(code) :]
+        setting = self._setting(prompt)
         if self._next().kind == "code" and not self._next().marker:  # not between it and its answer
+            self.lead = []
             self._exhibit(self.blocks.pop(0))
         self.notes.append(block)
-        setting = self.lead if fitting.fits([*self.lead, prompt, *code]) else []
+        while setting and not fitting.fits([*setting, prompt, *code]):
+            setting = setting[1:]
         self._add("predict", [*setting, prompt, *code], f"Predict · {self.title}")
         said = sentences.split(prompt.text)
         last = max((i for i, s in enumerate(said) if sentences.is_question(s)), default=0)
         recalled = Block("prompt", " ".join(sentences.closing(said[: last + 1], CAPTION)))
         self.asked, self.open = [recalled, *code], None
 
+    def _setting(self, prompt: Block) -> list[Block]:
+        """The words that lead to a prediction, under the equation or table that they follow."""
+        has_moved_on = any(block.kind == "cell" for block in self.notes)
+        last = [] if has_moved_on else self.slides[-1].blocks
+        exhibit = [block for block in last if block.kind in ("equation", "table")][-1:]
+        comment = [block for block in last[-1:] if exhibit and block.kind == "paragraph"]
+        return exhibit + (self.lead or comment * sentences.leans(prompt.text))
+
     def _is_evidence(self, printout: Block) -> bool:
         """A log, a table too wide for its columns, or a remark in passing is for the notes."""
         lines = printout.text.split("\n")
         is_narrow = len(lines) < 4 or max(map(len, lines)) <= fitting.COLUMNS
         is_aside = self._next().kind == "picture" and 1 < len(lines) < 5
-        is_explained = self.asked or self.lead or self.open or self._next().kind != "cell"
+        is_with_code = self.open and _belongs(self.open, printout, [])
+        is_explained = self.asked or self.lead or is_with_code or self._next().kind != "cell"
         return bool(is_narrow and len(lines) <= 14 and is_explained and not is_aside)
 
     def _exhibit(self, block: Block) -> None:
@@ -191,8 +212,8 @@ class _Section:
             return False
         first = sentences.split(text)[0]
         shared = sentences.topics(text) & sentences.topics(f"{picture.text} {picture.marker}")
-        is_related = shared and not sentences.SIGNPOST.search(first)
-        is_about_it = is_related or self.asked or sentences.leans(first) or not picture.text
+        is_related = (shared or sentences.leans(first)) and not sentences.SIGNPOST.search(first)
+        is_about_it = is_related or self.asked or not picture.text
         return sentences.is_statement(first) and bool(is_about_it)
 
     def _paragraph(self, block: Block) -> None:
@@ -204,23 +225,31 @@ class _Section:
         if above and above.kind != "picture" and not _runs_on(above, said):
             shown = min(shown, len(said) - len(lead))  # so that nothing is said twice
         if above and shown:
-            pictures = [b for b in above.blocks if b.picture]
             above.blocks += _point(said[:shown])
             above.notes.append(block)
-            free = said[: len(said) - len(lead)] if pictures else []
-            for span in sentences.further_captions(free, shown, POINT + 50):
-                self._add("picture", pictures + _point(said[span.start : span.stop]))
-                self.slides[-1].notes, shown = [block], span.stop
+            if above.kind == "picture":
+                spare = len(lead) or 2 * (below.kind == "picture")  # these are about what is next
+                shown = self._dwell(above, said[: len(said) - spare], shown)
         elif above and [b.kind for b in above.blocks] == ["printout"]:
             self.notes += self.slides.pop().notes + above.blocks  # nothing explains it after all
         if lead or not shown:
             self.notes.append(block)
         # One sentence may lead from one exhibit to the next.
         self.open = above if shown == len(said) and below.kind in ("equation", "code") else None
-        if below.marker != "demo":
-            for run in sentences.key_points(said[: len(said) - len(lead)], shown, POINT):
-                self._bullets(run, block)
+        for run in sentences.key_points(said[: len(said) - len(lead)], shown, POINT):
+            self._bullets(run, block)
         self.lead = _point(lead)
+
+    def _dwell(self, slide: Slide, said: list[str], shown: int) -> int:
+        """Keep a picture in view for each further point about it, and count the sentences used."""
+        if not fitting.fits(slide.blocks):
+            slide.notes += [block for block in slide.blocks if block.kind == "printout"]
+            slide.blocks = [block for block in slide.blocks if block.kind != "printout"]
+        pictures = [block for block in slide.blocks if block.picture]
+        for span in sentences.further_captions(said, shown, POINT + 50):
+            caption, shown = _point(said[span.start : span.stop]), span.stop
+            self.slides.append(Slide("picture", self.title, pictures + caption, [*slide.notes]))
+        return shown
 
     def _bullets(self, run: list[str], paragraph: Block) -> None:
         bullets = [Block("bullet", line) for line in sentences.lines(run)]
@@ -260,12 +289,13 @@ def _lead(said: list[str], shown: int, below: Block) -> list[str]:
     if is_asking and shown and not sentences.leans(_unlabelled(below).text):
         return []  # the paragraph is about the last experiment
     room = SETTING if is_asking else POINT
-    fresh = [i for i in sentences.starts(said) if i >= shown]
-    fresh = fresh or [i for i in range(shown, len(said)) if shown and not sentences.leans(said[i])]
-    if fresh:
-        lead = said[next((i for i in fresh if sentences.length(*said[i:]) <= room), fresh[-1]) :]
-        is_short = sentences.length(*lead) <= room + (50 if below.kind == "code" else 150)
-        return lead if is_short or below.kind == "equation" else []
+    most = room + (50 if below.kind == "code" else 150)
+    safe = [i for i in sentences.starts(said) if i >= shown]
+    fair = [i for i in range(shown, len(said)) if not sentences.leans(said[i])]
+    for places, limit in ((safe, room), (safe[-1:], most), (fair, room)):
+        for start in places:
+            if sentences.length(*said[start:]) <= limit:
+                return said[start:]
     return sentences.closing(said, 0) if below.kind == "equation" else []
 
 

@@ -19,7 +19,6 @@ window.MathJax = {
           center: false,
           controls: false,
           hash: true,
-          hashOneBasedIndex: true,
           transition: "none",
           plugins: [RevealNotes],
         }),
