@@ -6,8 +6,11 @@ import nbformat
 import pytest
 from support import ROOT
 
-LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
-STORED = LESSONS + sorted(ROOT.glob("solutions/*.ipynb"))
+from course_utils import demos
+
+LESSONS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
+GALLERY = ROOT / "notebooks" / "gallery.ipynb"
+STORED = [*LESSONS, GALLERY, *sorted(ROOT.glob("solutions/*.ipynb"))]
 
 
 def cells(path, kind):
@@ -16,6 +19,7 @@ def cells(path, kind):
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
 def test_outputs_come_from_one_clean_run(path):
+    assert "jupyter.widget" not in path.read_text("utf-8")
     code = cells(path, "code")
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     for output in (output for cell in code for output in cell.outputs):
@@ -34,7 +38,9 @@ def test_a_lesson_has_its_opening_and_its_close(path):
 
 
 @pytest.mark.parametrize(
-    "path", LESSONS + sorted(ROOT.glob("assignments/*.ipynb")), ids=lambda path: path.stem
+    "path",
+    [*LESSONS, GALLERY, *sorted(ROOT.glob("assignments/*.ipynb"))],
+    ids=lambda path: path.stem,
 )
 def test_links_lead_to_notebooks_in_the_workspace(path):
     text = "\n".join(cell.source for cell in cells(path, "markdown"))
@@ -44,8 +50,17 @@ def test_links_lead_to_notebooks_in_the_workspace(path):
 
 def test_the_start_page_links_to_everything():
     text = "\n".join(cell.source for cell in cells(LESSONS[0], "markdown"))
-    everything = [*LESSONS[1:], *ROOT.glob("assignments/*.ipynb")]
+    everything = [*LESSONS[1:], GALLERY, *ROOT.glob("assignments/*.ipynb")]
     assert [path.name for path in everything if f"{path.name})" not in text] == []
+
+
+@pytest.mark.parametrize("demo", demos.__all__)
+def test_a_demo_has_a_still_in_one_lesson_and_in_the_gallery(demo):
+    def stills(paths):
+        code = [cell for path in paths for cell in cells(path, "code")]
+        return [[*o.data] for c in code if c.source == f"demos.{demo}()" for o in c.outputs]
+
+    assert stills(LESSONS) == stills([GALLERY]) == [["image/png", "text/plain"]]
 
 
 def test_the_stored_notebooks_stay_small():
