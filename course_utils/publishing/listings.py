@@ -23,7 +23,6 @@ def with_listings(blocks: list[Block], heading: str) -> list[Block]:
     """Each cell becomes the code that it teaches, or else stays only to part two paragraphs."""
     shown: list[Block] = []
     prose, cell, since_equation = [""], "", len(blocks) + 2
-    named = f"`{heading.lower()}`" if heading.isalpha() else ""  # as under "Compile"
     for block, following in zip(blocks, [*blocks[1:], NOTHING], strict=False):
         if block.kind != "cell":
             prose = [*prose, block.text] if block.kind in ("paragraph", "bullet") else [""]
@@ -33,6 +32,7 @@ def with_listings(blocks: list[Block], heading: str) -> list[Block]:
             continue
         cell, since_equation = block.text, since_equation + 1
         is_predicted = PREDICT.match(prose[-1])
+        named = f"`{heading.lower()}`" if f".{heading.lower()}(" in cell else ""  # "Compile"
         lead = " ".join([named, *prose[-2 if is_predicted else -1 :]])
         is_next = since_equation == 1 and len(prose) <= 3
         follows_equation = is_next if is_predicted else since_equation <= 2

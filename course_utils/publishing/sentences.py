@@ -24,7 +24,7 @@ LEANING_WORD = re.compile(
     r"^(\S+ ){0,5}\W*(it|its|they|them|their|there(?! (is|are))|then|also|still)\b"
     r"|^(From|With|In|On|For|At|By|After)\b[^.:;]*?, (it|they)\b"
     r"|\b(th(is|ese)(?! (lesson|course))|those(?! (that|of|who|in|with))|such(?! (as|that))"
-    r"|(of|for|with|from|to|do|does|apply|in|test|by|about|on|at|than|will) that|instead(?! of)"
+    r"|(of|for|with|from|to|do|does|apply|in|test|by|about|on|at|than|will|if) that|instead(?! of)"
     r"|the (\w+ )?one|too[.,:]|as well(?! as)|again|above[.,]|likewise|n?either[.,]|both[.,]"
     r"|therefore|thus|however|the same (way|trick|idea|argument|method))(?!\w)",
     re.IGNORECASE,
