@@ -211,6 +211,16 @@ def test_an_interrupted_run_leaves_the_model_as_compiled(force):
     assert (model.steps_per_execution, model.layers[0].compute_dtype) == (1, "float32")
 
 
+def test_a_checkpoint_holds_a_float32_model(monkeypatch, tmp_path):
+    monkeypatch.setattr(fitting, "current_device", lambda: BFLOAT_CPU)
+    monkeypatch.setattr("course_utils.training.settings.EXAMPLES_TO_REPAY_MIXED", 1)
+    for name, precision in ("model.keras", "float32"), ("only.weights.h5", "mixed_bfloat16"):
+        saver = keras.callbacks.ModelCheckpoint(tmp_path / name, save_weights_only="only" in name)
+        run = training.fit(convnet(), X, Y, 100, verbose=0, callbacks=[saver])
+        assert run.params["settings"].precision == precision
+    assert keras.saving.load_model(tmp_path / "model.keras").layers[0].compute_dtype == "float32"
+
+
 def test_bad_input_is_named():
     with pytest.raises(CourseError, match="compile"):
         training.fit(keras.Sequential([layers.Dense(1)]), X, Y)

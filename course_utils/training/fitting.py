@@ -64,6 +64,7 @@ def _describe(options: dict[str, Any], device: Device) -> Run:
     )
     # Arrays of unequal length go to Keras, which says so.
     aligned = arrays and len({len(part) for part in parts}) == 1
+    callbacks = keras.tree.flatten(options["callbacks"] or [])
     return Run(
         batch_size,
         given_steps or batches,
@@ -71,16 +72,16 @@ def _describe(options: dict[str, Any], device: Device) -> Run:
         can_stream=aligned and plain and device.backend == "tensorflow",
         exact_epochs=given_steps is not None,
         # Groups would also run on past `validation_steps`.
-        watched=_sees_steps(options["callbacks"]) or options["validation_steps"] is not None,
+        watched=any(map(_sees_steps, callbacks)) or options["validation_steps"] is not None,
+        saved=any(not getattr(callback, "save_weights_only", True) for callback in callbacks),
     )
 
 
-def _sees_steps(callbacks: Any) -> bool:
+def _sees_steps(callback: Any) -> bool:
     keras = load_keras()
     return any(
         getattr(getattr(callback, hook), "__func__", None)
         is not getattr(keras.callbacks.Callback, hook)
-        for callback in keras.tree.flatten(callbacks or [])
         for hook in STEP_HOOKS
     )
 

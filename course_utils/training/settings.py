@@ -40,6 +40,7 @@ class Run:
     can_stream: bool = False  # the data are plain arrays
     exact_epochs: bool = False  # the data run on past an epoch's end, so groups must divide it
     watched: bool = False  # a callback wants to see every step
+    saved: bool = False  # a callback saves the whole model, which would keep any policy of ours
 
 
 def choose_settings(model: Any, run: Run, device: Device) -> Settings:
@@ -67,7 +68,8 @@ def choose_settings(model: Any, run: Run, device: Device) -> Settings:
 
     repaid = steps * run.batch_size >= EXAMPLES_TO_REPAY_MIXED
     busy = size >= HEAVY_STEP or not device.is_gpu
-    mixed = repaid and busy and convolutions(model, device) and _can_mix(model, device)
+    allowed = not run.saved and _can_mix(model, device)
+    mixed = repaid and busy and allowed and convolutions(model, device)
     return Settings(
         steps_per_execution=group,
         jit_compile=as_compiled.jit_compile or xla,
