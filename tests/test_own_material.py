@@ -74,7 +74,7 @@ def test_from_a_scaffold_to_a_release_and_marks(tmp_path):
             "blank notebook scores on q_st",
         ),
         (WORKED, "checker.summary()", "undefined", "blank notebook does not run cleanly"),
-        (WORKED, "**Rubric.**", "Marks:", "q_outliers needs a text cell"),
+        (WORKED, "**Rubric.** Ten", "Marks: ten", "q_outliers needs a text cell"),
         (MISTAKES, 'return "a"', 'return "b"', "“Then the test set .* passes with full points"),
         (MISTAKES, "np.ptp(x, axis=0)", "np.maximum(np.ptp(x, axis=0), 1e-9)", "passes with full"),
         (MISTAKES, '@mistake("rescale"', '@mistake("scale"', "no such exercise: scale"),

@@ -1,6 +1,7 @@
 """The class's written answers, with each question's text and rubric from the worked notebook."""
 
 import json
+import re
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
@@ -12,6 +13,8 @@ from course_utils.grading.marks.register import Register
 from course_utils.grading.marks.standing import Item, Standing
 from course_utils.grading.reader import defined_names
 from course_utils.grading.solution import Solution
+
+WRAPPED = re.compile(r"(?<=.{60})\n(?=[^\W\d]|[(“\"])")  # the end of a long line within a sentence
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def rubrics(assignment: Assignment) -> dict[str, tuple[str, str]]:
 
 def _answers(register: Register, name: str) -> list[tuple[Standing, Item, str]]:
     return [
-        (standing, standing.items[name], verdict.evidence["answer"])
+        (standing, standing.items[name], WRAPPED.sub(" ", verdict.evidence["answer"]))
         for standing in register.standings
         for verdict in standing.report.verdicts
         if verdict.name == name and standing.items[name].is_asked
