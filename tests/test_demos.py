@@ -159,9 +159,9 @@ def test_dragging_the_arrow_turns_the_line_and_dragging_elsewhere_slides_it():
     tip = 0.5 + 0.5 * demo.w / np.linalg.norm(demo.w)
     demo.point(None, *tip, first=True)
     demo.point(None, 1, 1, first=False)
-    assert demo.w1 == demo.w2 > 0 and demo.errors.any()
+    assert demo.w1 == demo.w2 == -demo.b > 0
     demo.point(None, 1.5, 0, first=True)
-    assert demo.w1 == demo.w2 and not demo.errors.any()
+    assert demo.w1 == demo.w2 == pytest.approx(-demo.b / 1.5)
 
 
 @pytest.mark.parametrize(
