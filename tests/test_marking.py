@@ -53,7 +53,7 @@ SHEETS = {
     "clean": "student,item,mark\n007,q_diagnosis,6.5\nbo,q_diagnosis,0\n",
     "semicolons": "\ufeffStudent;Item;MARK\r\n007;q_diagnosis;6,5\r\nBO;Q_Diagnosis;0,00\r\n",
     "a title": 'a1, marks\n\nmark,item,student,\n,,,\n"6,5",q_diagnosis,7,\n0,q_diagnosis, bo',
-    "tabs": "student\titem\tmark\tmine\n'007\tq_diagnosis\t6.50\tx\nbo\tq_diagnosis\t-0\t\n",
+    "tabs": "student\titem\tmark\tmine\n'007\tq_diagnosis\t6.50E+00\tx\nbo\tq_diagnosis\t-0\t\n",
 }
 
 

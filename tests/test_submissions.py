@@ -77,6 +77,10 @@ HONEST = {
         "left, right = plots.panels(2)\nplots.lines([], {}, ax=left).set_title('history')\nONE = 1",
         RIGHT.replace("1 /", "(ONE + 0 * len([left, right])) /"),
     ],
+    "a demo": [
+        "from course_utils import data as sets, demos\ndemos.playground()",
+        RIGHT.replace("1 /", "callable(sets.mnist) /"),
+    ],
     "Colab's restart": ["import os; os.kill(os.getpid(), 9)", RIGHT],
     "await and garbled magics": ["await thing()\n" + RIGHT, 'x = %"""'],
     "a setting kept on a class": [
@@ -287,6 +291,7 @@ def test_keras_settings_and_experiments_change_no_mark(judge_for):
         "keras.mixed_precision.set_global_policy('mixed_float16')",
         "keras.config.set_floatx('float16')\nkeras.config.set_image_data_format('channels_first')",
         "model = build_mlp((28, 28, 1), [512], 10)\nmodel.fit(x_train, y_train, epochs=10**6)",
+        "training.fit(build_mlp((28, 28, 1), [512], 10), x_train, y_train, epochs=10**6)",
     ]
     report = judge_cells(judge_for("a2"), *worked("a2"), *cells, only=["build_mlp"])
     assert report.score == 12 and not [note for note in report.notes if "limit" in note]

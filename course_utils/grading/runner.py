@@ -43,7 +43,7 @@ class Setup:
 
 
 class Inert(ModuleType):
-    """Stands in for checks, plots and IPython: whatever is asked of it, nothing happens."""
+    """Stands in for checks, plots, demos and IPython: whatever is asked of it, nothing happens."""
 
     __path__: list[str] = []  # noqa: RUF012 (it passes for a package)
 
@@ -120,8 +120,8 @@ def _prepare(setup: Setup, notebook: ModuleType) -> None:
     vars(inert).update(panels=lambda columns, rows=1, **options: [inert] * (columns * rows))
     vars(builtins).update(get_ipython=inert, display=inert, input=_no_input)
     vars(checks).update(Checker=inert)
-    vars(course_utils).update(plots=inert)
-    for module in ("plots", *(f"plots.{topic}" for topic in topics)):
+    vars(course_utils).update(plots=inert, demos=inert)
+    for module in ("demos", "plots", *(f"plots.{topic}" for topic in topics)):
         sys.modules[f"course_utils.{module}"] = inert
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002 (the notebook may use the global generator)

@@ -47,7 +47,8 @@ class Table:
 
     def number(self, text: str) -> float:
         """With a decimal point or a decimal comma."""
-        if not re.fullmatch(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)", text := text.replace("−", "-")):
+        text = unicodedata.normalize("NFKC", text).replace("−", "-")
+        if not re.fullmatch(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?", text):
             raise ValueError(f"“{text}” is not a number")
         if self.delimiter != ";" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             raise ValueError(f"the comma in “{text}” may mark decimals or thousands: use a point")
