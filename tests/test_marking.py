@@ -1,5 +1,6 @@
 """A person's marks, overrides and lateness, and how they last through regrades."""
 
+import json
 import shutil
 from datetime import datetime
 
@@ -8,10 +9,14 @@ from support import course as run
 from support import notebook, rows, submit, worked
 from term import WRONG, Course, read_csv, write, write_csv, write_zip
 
+from course_utils.authoring.build import build
+from course_utils.authoring.scaffold import start
+from course_utils.checks.assignment import find_assignment
 from course_utils.errors import CourseError
 from course_utils.grading.limits import Limits
 from course_utils.grading.lms.origin import Origin
 from course_utils.grading.marks.lateness import days_late
+from course_utils.grading.sandbox import why_unavailable
 
 WAITING = {"007": ("awaiting_marking", "92"), "bo": ("awaiting_marking", "84")}
 REWRITTEN = "def q_diagnosis(): return '=1+1 <script>other words</script>'"
@@ -139,8 +144,67 @@ def test_two_markers_copies_do_not_undo_each_other(course):
     assert course.marks == {"007": ("graded", "97"), "bo": ("graded", "90")}
     earlier = course.sheet.read_text("utf-8")
     course.mark("bo,q_diagnosis,7,")
-    with pytest.raises(CourseError, match="row 3: this was changed to “7”"):
-        course.mark("", header=earlier)
+    blank_row = blank.decode().replace("bo,,q_diagnosis,,8,,", "bo,,q_diagnosis,{},8,{},")
+    for copy in (earlier, blank_row.format(6, ""), blank_row.format("", "A comment")):
+        with pytest.raises(CourseError, match="row 3: this was changed to “7”"):
+            course.mark("", header=copy)
+
+
+def test_a_score_for_no_file_outlasts_the_roster(course):
+    write(course.folder / "roster.csv", 'Student,ID,Section\n"Fox, Cy",8,A\n"Wu, Di",9,A\n')
+    course.configure('roster = "roster.csv"')
+    course.mark("8,score,EX,Ill", "9,score,100,In a group")
+    write(course.folder / "roster.csv", "id,name\nc17,Cy Fox\n")
+    course.grade()
+    assert course.marks == WAITING | {"8": ("excused", ""), "9": ("graded", "100")}
+    assert course.mark() == 0
+    course.mark("9,score,remove,", "bo,score,Remove,")
+    assert course.marks == {"007": WAITING["007"], "8": ("excused", "")}
+
+
+def test_a_score_above_the_new_maximum_awaits_a_person(course):
+    write(course.folder / "roster.csv", "id\n9\n")
+    course.configure('roster = "roster.csv"')
+    course.mark("9,score,100,In a group")
+    start(course.folder, "a1")
+    scheme = course.folder / "assignments" / "a1_perceptron.py"
+    write(scheme, scheme.read_text("utf-8").replace('"values", 5', '"values", 3'))
+    build(find_assignment("a1", course.folder))
+    assert course.grade().changes == ["007: 92 → 90"]
+    assert course.marks["9"] == ("awaiting_marking", "")
+
+
+def test_leaving_a_group_moves_no_mark(tmp_path):
+    def export(*members):
+        record = {"submission_1": {":submitters": [{":sid": member} for member in members]}}
+        files = {"submission_metadata.yml": json.dumps(record)}
+        return write_zip(tmp_path / "a1.zip", files | {"submission_1/a.ipynb": notebook(*worked())})
+
+    course = Course(tmp_path)
+    course.grade(export("ann", "bob"))
+    course.mark("bob,score,0,Took no part")
+    course.grade(export("ann"))
+    assert course.marks == {"ann": ("awaiting_marking", "92"), "bob": ("graded", "0")}
+
+
+def test_the_wrong_download_is_undone_by_the_right_one(tmp_path):
+    course = Course(tmp_path)
+    right = write_zip(tmp_path / "a1.zip", {"doe_1_10_hw.ipynb": notebook(*worked())})
+    course.grade(right)
+    course.mark("1,q_diagnosis,8,")
+    wrong = write_zip(tmp_path / "a4.zip", {"doe_1_20_hw.ipynb": notebook(*worked("a4"))})
+    (change,) = course.grade(wrong).changes
+    assert change.startswith("1: 100 → wrong_assignment, as a4.zip/doe_1_20_hw.ipynb replaces")
+    course.grade(right)
+    assert course.marks == {"1": ("graded", "100")}
+
+
+def test_a_later_run_keeps_the_limits(course):
+    submit(course.folder / "cy.ipynb", *worked(), "while True: pass")
+    trust = ["--trust"] * bool(why_unavailable())
+    for args in (["cy.ipynb", "--time-factor=0.01"], []):
+        run("grade", "a1", "--course", ".", *args, *trust, cwd=course.folder)
+        assert "limit of 0.3 s" in course.page("feedback/cy")
 
 
 def test_a_roster_names_students_and_shows_who_is_missing(course):
@@ -220,6 +284,9 @@ def test_a_person_is_asked_where_the_time_is_unknown(course):
     assert (course.marks["1"][0], course.marks["2"]) == ("awaiting_marking", ("graded", "100"))
     course.mark("1,days_late,3,")
     assert course.marks["1"] == ("graded", "70")
+    course.configure(POLICY + 'extensions.1 = "2027-02-12"')
+    course.grade()
+    assert course.marks["1"] == ("awaiting_marking", "100")
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,7 @@ def test_from_a_scaffold_to_a_release_and_marks(tmp_path):
             "blank notebook scores on q_st",
         ),
         (WORKED, "checker.summary()", "undefined", "blank notebook does not run cleanly"),
+        (WORKED, "- **c.**", "**Solution.** b", "is in a public cell"),
         (WORKED, "**Rubric.** Ten", "Marks: ten", "q_outliers needs a text cell"),
         (MISTAKES, 'return "a"', 'return "b"', "“Then the test set .* passes with full points"),
         (MISTAKES, "np.ptp(x, axis=0)", "np.maximum(np.ptp(x, axis=0), 1e-9)", "passes with full"),
@@ -91,7 +92,9 @@ def test_a_faulty_assignment_is_refused_with_the_reason(tmp_path, file, old, new
     assert [path.suffix for path in (tmp_path / "assignments").glob("*.*")] == [".py"]
 
 
-@pytest.mark.parametrize("marker", ["**Solution:**", "## solution", "# SOLUTION", "Solution:"])
+@pytest.mark.parametrize(
+    "marker", ["**Solution:**", "## solution", "# SOLUTION", "> **Model solution.**"]
+)
 def test_a_private_cell_stays_private_however_it_is_marked(tmp_path, marker):
     start(tmp_path, "a9_scaling")
     edit(tmp_path / WORKED, "**Solution.**", marker)

@@ -75,6 +75,31 @@ def test_only_final_marks_go_into_canvas_s_file_and_no_other_byte_changes(course
     assert (first.scaled_to, second.scaled_to) == (None, 20)
 
 
+def test_a_mark_that_was_corrected_in_canvas_stays(course):
+    (first, _) = give_back(course, EXPORT.format("", "", "1", ""))[1]
+    assert first.replaced == [("2 Roe, Ann", "1 → 91.5")]
+    filled, (first, _) = give_back(course, EXPORT.format("97.00", "18.60", "1", "EX"))
+    assert filled == EXPORT.format("97.00", "18.60", "91.5", "EX")
+    assert first.left_out[0] == ("1 Doe, Jane", "changed there from 99.5 to 97, which stays")
+
+
+@pytest.mark.parametrize("has_addresses", [True, False])
+def test_moodle_s_namesakes_get_a_total_only_if_they_can_be_told_apart(tmp_path, has_addresses):
+    course, settings = Course(tmp_path), ""
+    for name, first, question in [("a1", "1", "q_diagnosis"), ("a6", "2", "q_detector")]:
+        sheet = WORKSHEET.format("", "").replace("Participant 1", f"Participant {first}")
+        write(tmp_path / f"{name}.csv", sheet)
+        settings += f'[assignments.{name}]\nworksheet = "{name}.csv"\n' * has_addresses
+        course.configure(settings)
+        work = notebook(*worked(name))
+        files = {f"Jo Li_{first}{n}_assignsubmission_file_a.ipynb": work for n in (1, 2)}
+        course.grade(write_zip(tmp_path / f"{name}.zip", files), name=name)
+        course.mark(f"{first}1,{question},8,", f"{first}2,{question},0,", name=name)
+    return_marks(tmp_path / "marks", None, course.settings)
+    totals = [row["total"] for row in read_csv(tmp_path / "marks" / "totals.csv")]
+    assert totals == (["200", "184"] if has_addresses else [""] * 4)
+
+
 def test_a_file_with_semicolons_gets_decimal_commas(course):
     text = "Marks\nStudent;ID;Section;HW one (7)\nPoints Possible;;;10,00\nDoe;1;A;{}\n"
     course.configure('[assignments.a1]\ncolumn = "hw ONE"')
@@ -134,3 +159,7 @@ def test_moodle_s_worksheet_tells_namesakes_apart_gives_times_and_takes_marks(tm
     assert give_back(course, german.format(""))[0] == german.format('"40,5"')
     with pytest.raises(CourseError, match="fit none of those graded"):
         give_back(course, WORKSHEET.format("", "").replace("Participant 1", "Participant 2"))
+
+    write(tmp_path / "sheet.csv", WORKSHEET.format("", "").replace("Friday, 22", "Tuesday, 26"))
+    course.grade(tmp_path / "moodle.zip")  # the old download, beside a fresh worksheet
+    assert course.marks["Jo Li (11)"] == ("awaiting_marking", "100")

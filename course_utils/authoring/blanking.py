@@ -11,8 +11,10 @@ from course_utils.checks.exercise import Exercise, Kind
 from course_utils.errors import CourseError
 
 # A cell that starts with "**Solution.**", "**Rubric.**", "# Solution" or the like is left out.
+_WORDS = r"((begin|model|worked|sample|reference|marking|grading) )?(solution|rubric)s?"
+_WORDS += r"|(model|sample) answers?|answer key"
 PRIVATE = re.compile(
-    r"\s*([#*_]+ *(solution|rubric)s?(?![a-z])|(solution|rubric)s?[.:])", re.IGNORECASE
+    rf"[\s>]*([#*_]+ *({_WORDS})(?![a-z])|({_WORDS})[*_]*:|(solution|rubric)\.)", re.IGNORECASE
 )
 STUBS = {
     Kind.QUESTION: "return None  # replace None with your answer",
@@ -32,8 +34,13 @@ def blank(worked: NotebookNode, exercises: Mapping[str, Exercise]) -> NotebookNo
             notebook.cells.append(v4.new_code_cell(source))
             blanked += names
         else:
+            source = cell.source
             pictures = {"attachments": cell.attachments} if cell.get("attachments") else {}
-            notebook.cells.append(v4.new_markdown_cell(cell.source, **pictures))
+            notebook.cells.append(v4.new_markdown_cell(source, **pictures))
+        if line := next(filter(PRIVATE.match, source.splitlines()), None):
+            raise CourseError(
+                f"“{line.strip()}” is in a public cell: make it start a cell of its own."
+            )
         notebook.cells[-1].id = f"cell-{len(notebook.cells)}"
     for name in exercises:
         if blanked.count(name) != 1:

@@ -1,7 +1,8 @@
 """The verbs that take a class from its submissions to its marks."""
 
+from dataclasses import astuple
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +10,11 @@ from course_utils.cli.options import CourseFolder
 from course_utils.grading.limits import Limits
 
 MARKS = "marks"
+
+
+def _limit(name: str, meaning: str = "For each submission.", **bounds: Any) -> Any:
+    default = f"as last time, or {getattr(Limits, name):g}"
+    return Option(help=meaning, show_default=default, rich_help_panel="Limits", **bounds)
 
 
 def grade(
@@ -29,25 +35,27 @@ def grade(
     ] = None,
     trust: Annotated[bool, Option("--trust", help="Run the submissions with no sandbox.")] = False,
     time_factor: Annotated[
-        float, Option(min=0.01, max=1000, help="Multiplies every time limit.")
-    ] = Limits.time_factor,
-    memory_mb: Annotated[int, Option(min=200, help="For each submission.")] = Limits.memory_mb,
-    disk_mb: Annotated[int, Option(min=1, help="For each submission.")] = Limits.disk_mb,
-    processes: Annotated[int, Option(min=1, help="For each submission.")] = Limits.processes,
-    threads: Annotated[int, Option(min=16, help="For each submission.")] = Limits.threads,
-    reply_mb: Annotated[int, Option(min=1, help="For each result.")] = Limits.reply_mb,
+        float | None, _limit("time_factor", "Multiplies every time limit.", min=0.01, max=1000)
+    ] = None,
+    memory_mb: Annotated[int | None, _limit("memory_mb", min=200)] = None,
+    disk_mb: Annotated[int | None, _limit("disk_mb", min=1)] = None,
+    processes: Annotated[int | None, _limit("processes", min=1)] = None,
+    threads: Annotated[int | None, _limit("threads", min=16)] = None,
+    reply_mb: Annotated[int | None, _limit("reply_mb", "For each result.", min=1)] = None,
 ) -> None:
     """Grade a class. Running it again grades only what has changed."""
     from course_utils.checks.assignment import find_assignment
     from course_utils.cli.output import print_register, progress_bar
     from course_utils.grading.batch import grade_class
+    from course_utils.grading.marks.folder import remembered_limits
     from course_utils.grading.pool import Options
     from course_utils.settings import load_settings
 
     settings, found = load_settings(course), find_assignment(assignment, course)
-    limits = Limits(time_factor, memory_mb, disk_mb, processes, threads, reply_mb)
-    options = Options(workers, limits, trust, scheduler)
     out = out or _marks_folder(settings.folder) / found.short_name
+    given: tuple[Any, ...] = time_factor, memory_mb, disk_mb, processes, threads, reply_mb
+    limits = (new or old for new, old in zip(given, astuple(remembered_limits(out)), strict=True))
+    options = Options(workers, Limits(*limits), trust, scheduler)
     with progress_bar() as progress:
         register = grade_class(found, paths or [], out, options, progress, settings)
     print_register(register)

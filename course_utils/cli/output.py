@@ -54,6 +54,8 @@ def progress_bar() -> Iterator["OnProgress"]:
 def print_register(register: "Register") -> None:
     counts, out = Counter(s.status for s in register.standings), register.gradebook.folder
     parts = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+    for change in register.changes:
+        console.print(f"Changed {change}.")
     console.print(f"{counts.total()} in all: {parts}.")
     console.print(f"{out} holds grades.csv, the class's report.html and each student's feedback.")
     if strangers := [
@@ -72,6 +74,8 @@ def print_fillings(fillings: Sequence["Filling"]) -> None:
         console.print(
             f"{filling.assignment}: {len(filling.cells)} marks in “{filling.column}”{scale}."
         )
+        for who, change in filling.replaced:
+            console.print(f"  changed: {who} ({change})")
         for who, why in filling.left_out:
             console.print(f"  left out: {who} ({why})", style="yellow")
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -12,7 +13,6 @@ from course_utils.errors import CourseError
 from course_utils.grading.files import GRADEBOOK, File, find_files, printable
 from course_utils.grading.gradebook import Entry, Gradebook, open_gradebook
 from course_utils.grading.judge import Report
-from course_utils.grading.lms.roster import read_roster
 from course_utils.grading.marks.export import export
 from course_utils.grading.marks.folder import require_settings
 from course_utils.grading.marks.register import Register, take_register
@@ -43,7 +43,6 @@ def grade_class(
         raise CourseError(f"Nothing was run, as there is no sandbox here: {reason}. {WAYS_ON}")
     if any(assignment.root.is_relative_to(path.resolve()) for path in paths):
         raise CourseError(f"{assignment.root} is the course itself: name the submissions alone.")
-    read_roster(settings.roster)  # a fault in it is better heard of now than after the run
     files = [file for path in paths for file in find_files(path, records=True)]
     submissions = find_submissions(files, assignment)
     if paths and not submissions:
@@ -54,7 +53,9 @@ def grade_class(
     out.mkdir(parents=True, exist_ok=True)
     with open_gradebook(out / GRADEBOOK, assignment.name) as gradebook:
         require_settings(gradebook, settings)
+        before = take_register(gradebook, assignment, settings)
         _enter(submissions, gradebook)
+        gradebook["limits"] = json.dumps(asdict(options.limits))
         gradebook["checks"] = checks
         todo = {key: partial(_cells, code) for key, code in gradebook.ungraded_code().items()}
         done = count(1)
@@ -72,7 +73,7 @@ def grade_class(
                 grade_all(todo, solution, gradebook.secret, private, options, record)
         finally:
             export(register := take_register(gradebook, assignment, settings))
-    return register
+    return register.since(before)
 
 
 def _enter(submissions: Sequence[Submission], gradebook: Gradebook) -> None:

@@ -44,7 +44,7 @@ PENDING = Report(Status.PENDING, notes=["Not yet graded with the current checks:
 
 @dataclass(frozen=True)
 class Entry:
-    """What a student last handed in."""
+    """What a student last handed in. It has no file if they have only been given a score."""
 
     student: str
     file: str
@@ -111,8 +111,8 @@ class Gradebook:
             sources = {entry.source for entry in entries}
             for entry in entries:
                 old = current.get(entry.student)
-                if old and old.submission == entry.submission and not entry.origin.system:
-                    entry = replace(entry, origin=old.origin)  # a copy is no later than the upload
+                if old and old.submission == entry.submission:
+                    entry = replace(entry, origin=entry.origin.after(old.origin))
                 if old and old.source != entry.source:
                     if entry.source not in picked and self._is_outdated(entry, old):
                         continue
@@ -140,7 +140,22 @@ class Gradebook:
         query = f"REPLACE INTO students ({columns}) VALUES ({place}, ?1, ?2, ?3, ?4, ?5, ?6, ?7)"
         self.database.execute(query, values)
 
+    def amend(self, entry: Entry) -> None:
+        """Store it in the same place in the order, or at the end if it is new."""
+        with self.database:
+            query = "SELECT 1 FROM students WHERE student = ?"
+            is_known = self.database.execute(query, [entry.student]).fetchone()
+            self._store(entry, entry if is_known else None, is_arrival=False)
+
+    def remove(self, student: str) -> None:
+        with self.database:
+            for table in ("students", "marks", "superseded"):
+                self.database.execute(f"DELETE FROM {table} WHERE student = ?", [student])
+
     def _is_outdated(self, entry: Entry, old: Entry) -> bool:
+        query = "SELECT 1 FROM results WHERE submission = ? AND status = ?"
+        if self.database.execute(query, (old.submission, Status.WRONG_ASSIGNMENT)).fetchone():
+            return False
         if entry.origin.system == old.origin.system and entry.origin.sequence:
             return entry.origin.sequence < old.origin.sequence
         query = "SELECT 1 FROM superseded WHERE student = ? AND submission = ?"
@@ -150,14 +165,17 @@ class Gradebook:
     def _follow_renaming(self, entries: Sequence[Entry]) -> None:
         """A file or an account that now goes by another name takes its marks along."""
         students = {entry.student for entry in entries}
-        heirs = {e.source: e.student for e in entries}
-        heirs |= {e.origin.system + e.origin.number: e.student for e in entries if e.origin.number}
+        files = {e.source: e for e in entries}
+        accounts = {(e.origin.system, e.origin.number): e for e in entries if e.origin.number}
         for old in self.entries():
-            heir = heirs.get(old.origin.system + old.origin.number) or heirs.get(old.source)
+            heir = files.get(old.source)
+            if old.origin.system:  # its file may be a group's, and so another person's too
+                same_file = heir if heir and not heir.origin.system else None
+                heir = accounts.get((old.origin.system, old.origin.number), same_file)
             if heir and old.student not in students:
                 for table in ("marks", "superseded"):
                     query = f"UPDATE OR IGNORE {table} SET student = ? WHERE student = ?"
-                    self.database.execute(query, (heir, old.student))
+                    self.database.execute(query, (heir.student, old.student))
                 self.database.execute("DELETE FROM students WHERE student = ?", [old.student])
 
     def keep_code(self, code: Iterable[tuple[str, str]]) -> None:
@@ -212,6 +230,8 @@ def open_gradebook(path: Path, assignment: str | None = None) -> Iterator[Gradeb
                 for number, statements in enumerate(FORMATS[version:], version + 1):
                     for statement in (*statements, f"PRAGMA user_version = {number}"):
                         database.execute(statement)
+                if version == 0 and not assignment:
+                    raise CourseError(f"{path} is empty: delete it, and grade again.")
                 if version == 0:
                     path.chmod(0o600)
                     values = assignment, secrets.token_bytes(32)

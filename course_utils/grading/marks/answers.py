@@ -43,7 +43,7 @@ def rubrics(assignment: Assignment) -> dict[str, tuple[str, str]]:
         if cell["cell_type"] == "code":
             latest = defined_names(source) & written or latest
             found = dict.fromkeys(sorted(latest), (text, "")) | found
-        elif source.lstrip("#*_ \n").lower().startswith("rubric"):
+        elif re.match(r"[\W_]*(marking |grading )?rubric", source, re.IGNORECASE):
             found |= {name: (found[name][0], source) for name in latest}
         else:
             text = source

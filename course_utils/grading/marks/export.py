@@ -69,7 +69,9 @@ def _notes(standing: Standing) -> list[str]:
     notes += [f"{origin.system} marks it late."] * bool(origin.late)
     notes += [f"{v.name} passes only the public cases." for v in standing.verdicts if v.memorised]
     notes += [f"{i.name} is overridden: {i.comment}" for i in items if i.value and not i.is_asked]
-    return notes + [f"{i.name} was marked for earlier work." for i in items if i.is_outdated]
+    return notes + [
+        f"{i.name} was marked before the work or its terms changed." for i in items if i.is_outdated
+    ]
 
 
 def _file_name(student: str) -> str:

@@ -1,7 +1,9 @@
 """Opening a marks folder that has been graded, and taking a marking sheet into it."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -9,7 +11,8 @@ from course_utils import material
 from course_utils.checks.assignment import find_assignment
 from course_utils.errors import CourseError
 from course_utils.grading.files import GRADEBOOK
-from course_utils.grading.gradebook import Gradebook, open_gradebook
+from course_utils.grading.gradebook import Gradebook, Mark, open_gradebook
+from course_utils.grading.limits import Limits
 from course_utils.grading.marks import sheet
 from course_utils.grading.marks.export import export
 from course_utils.grading.marks.register import Register, take_register
@@ -53,10 +56,29 @@ def enter_sheet(folder: Path, path: Path | None, settings: Settings) -> tuple[in
         if sheet.fingerprint(content) != gradebook["sheet"]:
             (folder / TAKEN_IN).mkdir(exist_ok=True)
             (folder / TAKEN_IN / f"{datetime.now():%Y%m%d-%H%M%S-%f}.csv").write_bytes(content)
-        gradebook.enter_marks(changes)
+        _enter(changes, register)
         gradebook["delimiter"] = ";" if table.delimiter == ";" else ","
         if own.exists() and own.read_bytes() == content:
             gradebook["sheet"] = sheet.fingerprint(content)
         register = take_register(gradebook, register.assignment, settings)
         export(register)
     return len(changes), register
+
+
+def _enter(changes: list[Mark], register: Register) -> None:
+    gradebook, marked = register.gradebook, {mark.student for mark in changes}
+    for standing in register.standings:
+        if standing.student in marked and not standing.entry.file:
+            gradebook.amend(replace(standing.entry, note=""))  # so that it outlasts the roster
+    gradebook.enter_marks(mark for mark in changes if mark.value != sheet.REMOVE)
+    for mark in changes:
+        if mark.value == sheet.REMOVE:
+            gradebook.remove(mark.student)
+
+
+def remembered_limits(folder: Path) -> Limits:
+    """Those of the last run, so that adding one late file changes nobody else's mark."""
+    if not (folder / GRADEBOOK).is_file() or not (folder / GRADEBOOK).stat().st_size:
+        return Limits()
+    with open_gradebook(folder / GRADEBOOK) as gradebook:
+        return Limits(**json.loads(gradebook["limits"] or "{}"))

@@ -12,7 +12,7 @@ from course_utils.grading.spreadsheet import BOM, Row, Table, format_number, rea
 
 SHEET = "marking.csv"
 COLUMNS = ("student", "name", "item", "mark", "out_of", "comment", "note", "version")
-WITHDRAW = "clear"
+WITHDRAW, REMOVE = "clear", "remove"
 MAX_PROBLEMS = 30
 
 
@@ -83,14 +83,15 @@ def _read_row(table: Table, row: Row, register: Register) -> Iterator[tuple[Mark
             f"{who} has handed in other work since this row was written: look at that, and empty "
             "the row's `version` to mark it"
         )
-    if version == _work(standing, item) + _content(value, comment) and not item.is_outdated:
-        if (value, comment) != (item.value, item.comment):
+    if version.startswith(_work(standing, item)) and not item.is_outdated:
+        if (value, comment) == (item.value, item.comment):
+            return
+        if version != _work(standing, item) + _content(item.value, item.comment):
             raise ValueError(
                 f"this was changed to “{item.value}” after the row was written: delete the row to "
-                "keep that, or empty its `version` to change it back"
+                "keep that, or empty its `version` to overrule it"
             )
-        return
-    if value and not comment and not item.is_asked:
+    if value not in ("", REMOVE) and not comment and not item.is_asked:
         raise ValueError(f"an override of {item.name} needs a reason, in `comment`")
     if not (typed or version or item.is_asked):
         raise ValueError("the mark is empty")
@@ -122,8 +123,9 @@ def _item(standing: Standing, what: str) -> Item:
 def _value(table: Table, typed: str, item: Item) -> str:
     if typed.casefold() in ("", WITHDRAW):
         return ""
-    if typed.upper() == EXCUSED and item.name == SCORE:
-        return EXCUSED
+    for word in (EXCUSED, REMOVE):
+        if typed.casefold() == word.casefold() and item.name == SCORE:
+            return word
     if not 0 <= (number := table.number(typed)) <= item.most:
         raise ValueError(f"{typed} is out of range: {item.name} takes 0 to {item.most:g}")
     return format_number(abs(number))
@@ -131,8 +133,9 @@ def _value(table: Table, typed: str, item: Item) -> str:
 
 def _note(standing: Standing, item: Item) -> str:
     if item.mark and item.is_outdated:
-        earlier = f"Earlier work got {item.mark.value}. {item.mark.comment}".strip()
-        return earlier if item.is_asked else f"{earlier} Enter it again, or `{WITHDRAW}`."
+        earlier = f"It was {item.mark.value} before the work or its terms changed."
+        advice = "" if item.is_asked else f"Enter it again, or `{WITHDRAW}`."
+        return " ".join(filter(None, [earlier, item.mark.comment, advice]))
     if item.name == DAYS_LATE and item.is_asked:
         due = standing.due and standing.due.astimezone(standing.settings.time_zone)
         known = "Marked late" if standing.entry.origin.late else "No time came with the file"

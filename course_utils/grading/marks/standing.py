@@ -72,6 +72,7 @@ class Standing:
     @cached_property
     def items(self) -> dict[str, Item]:
         file, origin = self.entry.submission, self.entry.origin
+        due = self.due and self.due.timestamp()
 
         def item(name: str, most: float, *seen: object, is_asked: bool = False) -> Item:
             basis = hashlib.sha256(ascii(seen).encode()).hexdigest()
@@ -85,7 +86,7 @@ class Standing:
         ]
         if self.report.verdicts:
             is_asked = bool(self.settings.late_percent_per_day) and self._days_by_clock is None
-            items.append(item(DAYS_LATE, MAX_DAYS, file, origin.late, is_asked=is_asked))
+            items.append(item(DAYS_LATE, MAX_DAYS, file, origin.late, due, is_asked=is_asked))
         items.append(item(SCORE, self.assignment.points, file))
         return {item.name: item for item in items}
 
@@ -111,10 +112,9 @@ class Standing:
     def status(self) -> Status:
         if decided := self.items[SCORE].value:
             return Status.EXCUSED if decided == EXCUSED else Status.GRADED
-        if not self.report.verdicts:
-            return self.report.status
-        is_waiting = any(item.is_waiting for item in self.items.values())
-        return Status.AWAITING_MARKING if is_waiting else Status.GRADED
+        if any(item.is_waiting for item in self.items.values()):
+            return Status.AWAITING_MARKING
+        return Status.GRADED if self.report.verdicts else self.report.status
 
     @property
     def score(self) -> float | None:
@@ -124,9 +124,13 @@ class Standing:
         return round(self._earned - self.penalty, 4) if self.report.verdicts else None
 
     @property
+    def result(self) -> str:
+        return self.status.value if self.score is None else f"{self.score:g}"
+
+    @property
     def identity(self) -> Origin:
         """All that is known of who this is."""
-        origin = identity_of(self.entry) if self.entry.file else Origin()
+        origin = identity_of(self.entry)
         if not self.person:
             return origin
         ids = [*origin.ids, *self.person.ids]
@@ -150,4 +154,5 @@ class Standing:
 
 def identity_of(entry: Entry) -> Origin:
     """A plain file's name may be its student's id, or their name."""
-    return entry.origin if entry.origin.system else Origin(ids=[entry.student], name=entry.student)
+    is_plain = not (entry.origin.system or entry.origin.ids)
+    return Origin(ids=[entry.student], name=entry.student) if is_plain else entry.origin

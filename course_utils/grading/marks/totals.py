@@ -15,13 +15,21 @@ SETTLED = (Status.GRADED, Status.MISSING, Status.EXCUSED)
 def format_totals(registers: Sequence[Register]) -> str:
     """A total stays empty while any of its parts is unsettled. Excused work is not counted."""
     students: dict[tuple[bool, str], dict[str, Standing]] = defaultdict(dict)
+    counts = (Counter(s.name for s in register.standings) for register in registers)
+    shared = {name for count in counts for name in count if count[name] > 1} | {""}
+    unknown = set()
     for register in registers:
-        namesakes = Counter(standing.name for standing in register.standings)
         for standing in register.standings:
-            student = standing.person.student if standing.person else standing.student
-            is_unique = standing.name and namesakes[standing.name] == 1
-            if not standing.person and standing.entry.origin.system == MOODLE and is_unique:
-                student = standing.name  # Moodle numbers its students afresh for each assignment
+            student, origin = standing.student, standing.entry.origin
+            if standing.person:
+                student = standing.person.student
+            elif origin.system == MOODLE:  # it numbers its students afresh for each assignment
+                if standing.name not in shared:
+                    student = standing.name
+                elif origin.ids:
+                    student = origin.ids[0]
+                else:
+                    unknown.add(student)
             students[not standing.person, student][register.assignment.name] = standing
 
     assignments = [register.assignment for register in registers]
@@ -34,7 +42,8 @@ def format_totals(registers: Sequence[Register]) -> str:
         ]
         pairs = list(zip(assignments, statuses, strict=True))
         cells = [theirs[a.name].score if s is Status.GRADED else s.value for a, s in pairs]
-        is_settled = all(status in SETTLED for status in statuses)
+        is_whole = student not in unknown or len(theirs) == len(assignments)
+        is_settled = is_whole and all(status in SETTLED for status in statuses)
         total = sum(cell for cell in cells if isinstance(cell, int | float)) if is_settled else None
         out_of = sum(assignment.points for assignment, s in pairs if s is not Status.EXCUSED)
         rows.append([student, next(iter(theirs.values())).name, *cells, total, out_of])

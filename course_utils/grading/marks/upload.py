@@ -1,5 +1,6 @@
 """Filling final marks into an instructor's own Canvas gradebook export or Moodle worksheet."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ class Filling:
     scaled_to: float | None = None
     cells: dict[tuple[int, int], str] = field(default_factory=dict)
     left_out: list[tuple[str, str]] = field(default_factory=list)  # who, and why
+    replaced: list[tuple[str, str]] = field(default_factory=list)  # who, from what and to what
 
 
 def fill_in(path: Path, registers: Sequence[Register]) -> tuple[str, list[Filling]]:
@@ -105,29 +107,46 @@ def _fill(table: Table, roster: Roster, register: Register, column: int, out_of:
     rows = {row.number: row for row in table.rows}
     people = roster.match([_identity(s, register.roster) for s in register.standings])
     claims = Counter(p for s, p in zip(register.standings, people, strict=True) if _has_work(s))
+    # For each student, the mark that we last filled in, and what stood there before it.
+    returned = json.loads(register.gradebook["returned"] or "{}")
     for standing, person in zip(register.standings, people, strict=True):
-        row = rows[person.row] if person else None
+        row, who = (
+            rows[person.row] if person else None,
+            f"{standing.student} {standing.name}".strip(),
+        )
+        score = standing.score
+        mark = EXCUSED if score is None else format_number(round(score * most / points, 2))
+        there = _plainly(table, row[column]) if row else ""
+        last, before = returned.get(standing.student, ("", ""))
         if standing.status not in (Status.GRADED, Status.EXCUSED):
-            why = standing.status.value + (
-                f"; its {row[column]} stays" if row and row[column] else ""
-            )
+            why = standing.status.value + f"; its {there} stays" * bool(there)
         elif not row or column >= len(row.cells):
             why = "no one row fits them"
         elif claims[person] > 1:
             why = f"row {row.number} also fits another submission"
-        elif row[column].upper() == EXCUSED and standing.score is not None:
+        elif there == EXCUSED != mark:
             why = "excused there"
-        elif standing.score is None and roster.system == MOODLE:
+        elif mark == EXCUSED and roster.system == MOODLE:
             why = "excused, which a worksheet cannot say"
+        elif mark == last and there not in ("", mark, before):
+            why = f"changed there from {mark} to {there}, which stays"
         else:
-            score = standing.score
-            mark = (
-                EXCUSED if score is None else format_number(round(score * most / points, 2), comma)
-            )
-            filling.cells[row.number, column] = mark
+            if there != mark:
+                filling.replaced += [(who, f"{there} → {mark}")] * bool(there)
+            text = mark.replace(".", ",") if comma else mark
+            filling.cells[row.number, column] = row[column] if there == mark else text
+            returned[standing.student] = mark, there
             continue
-        filling.left_out.append((f"{standing.student} {standing.name}".strip(), why))
+        filling.left_out.append((who, why))
+    register.gradebook["returned"] = json.dumps(returned)
     return filling
+
+
+def _plainly(table: Table, cell: str) -> str:
+    try:
+        return format_number(table.number(cell))
+    except ValueError:
+        return cell.upper()
 
 
 def _has_work(standing: Standing) -> bool:
