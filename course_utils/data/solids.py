@@ -9,7 +9,6 @@ passed by. Vectors are stored as `(3, ...)`, which keeps each coordinate contigu
 from collections.abc import Callable
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from course_utils.data.splits import Splits
 from course_utils.data.toys import three_parts
@@ -57,6 +56,8 @@ def solids(n: int = 1000, *, size: int = 32, seed: int = 0, held_out: int = 500)
 
 def _render(distance: Distance, n: int, size: int, rng: np.random.Generator) -> np.ndarray:
     """`n` random scenes `(n, size, size, 3)` of one kind of solid."""
+    from scipy.spatial.transform import Rotation  # at the top, it would slow every command's start
+
     ticks = (2 * np.arange(size, dtype=np.float32) + 1) / size - 1
     screen = np.stack(np.meshgrid(ticks, -ticks)).reshape(2, 1, -1)
     radius = _uniform(rng, 0.6, 0.9, n)
