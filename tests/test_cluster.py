@@ -152,7 +152,7 @@ def test_the_command_grades_keras_answers_on_a_worker_that_joins_midway(loopback
     loopback.wait_for_workers(1)
     arguments = "a2", tmp_path / "class", "--out", tmp_path / "out", "--scheduler", loopback.address
     with ThreadPoolExecutor() as threads:
-        grading = threads.submit(course, "grade", *arguments)
+        grading = threads.submit(course, "grade", *arguments, timeout=240)
         kill_mid_notebook(first)
         loopback.worker()
     assert (grading.result().returncode, grading.result().stderr) == (0, "")

@@ -14,7 +14,7 @@ from course_utils.grading.reader import Cells, defined_names
 from course_utils.grading.skipping import needed_by, worth_running
 from course_utils.grading.statements import Program, Statement, compile_cells
 from course_utils.grading.status import Status, Ungradable
-from course_utils.grading.supervision import Runner, Stopped, start_runner
+from course_utils.grading.supervision import Packed, Runner, Stopped, pack, start_runner
 
 PATIENCE = 3  # after this many statements have stopped a runner, only the needed ones run
 MAX_STOPS = 20
@@ -27,13 +27,13 @@ class Work:
 
     name: str
     cpu_seconds: float  # for each call
-    groups: list[dict[int, Call]]  # each generator's calls, by their place among the cases
+    groups: list[dict[int, Packed]]  # each generator's calls, by their place among the cases
 
     @classmethod
     def of(cls, exercise: Exercise, cases: Sequence[Case]) -> Self:
-        groups: dict[str, dict[int, Call]] = {}
+        groups: dict[str, dict[int, Packed]] = {}
         for index, case in enumerate(cases):
-            groups.setdefault(case.group, {})[index] = Call.of(exercise, case)
+            groups.setdefault(case.group, {})[index] = pack(Call.of(exercise, case))
         return cls(exercise.name, exercise.cpu_seconds, list(groups.values()))
 
 
@@ -90,7 +90,7 @@ def _run_statements(
     return None
 
 
-def _run_calls(runner: Runner, calls: dict[int, Call], seconds: float, found: list[Any]) -> bool:
+def _run_calls(runner: Runner, calls: dict[int, Packed], seconds: float, found: list[Any]) -> bool:
     """Fills their places in `found`, and returns whether the runner is still alive."""
     waiting = list(calls)
     try:

@@ -1,6 +1,7 @@
 """Running notebooks on a Dask cluster. Its workers get code and inputs, and send back results."""
 
 import logging
+import pickle
 import threading
 import time
 import warnings
@@ -10,7 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-import cloudpickle
 import distributed
 
 from course_utils.errors import CourseError
@@ -37,6 +37,7 @@ class Cluster:
         self._objections: dict[str, str | None] = {}  # for each worker that has been examined
         self._threads: dict[str, int] = {}  # of each fit one, when last counted
         self._counted = -POLL_SECONDS
+        self._makers: set[str] = set()
         self._failure: CourseError | None = None
 
     def __enter__(self) -> Self:
@@ -60,18 +61,10 @@ class Cluster:
         self, work: Sequence[Work], uses_keras: bool, limits: Limits, hide: Sequence[Path]
     ) -> None:
         """Leave the inputs with the scheduler, which outlives any worker that holds a copy."""
-        arguments = cloudpickle.dumps(work), uses_keras, limits, [str(p.resolve()) for p in hide]
-        with warnings.catch_warnings(action="ignore"):  # at the size of the training images
-            self._station = self._client.submit(
-                Station,
-                *arguments,
-                workers=list(self._fit_workers()),
-                allow_other_workers=True,
-                pure=False,
-            )
-        while not _is_done(self._station):
-            self._fit_workers()
-        if self._station.status == "error":
+        self._inputs = pickle.dumps(work), uses_keras, limits, [str(p.resolve()) for p in hide]
+        station, makers = self._station_for(set(self._fit_workers()))
+        self._wait(station, makers)
+        if station.status == "error":
             raise CourseError(
                 f"The scheduler at {self._address} cannot take the work: install the same release "
                 "of the course beside it, and restart it."
@@ -96,17 +89,36 @@ class Cluster:
         raise GraderFault(f"The cluster tried the notebook {TRIES} times. {reason}")
 
     def _run(self, cells: Cells, workers: set[str]) -> Attempt | Refusal | None:
-        """Dask itself moves the task off a dead worker, while another of `workers` is left."""
+        """None if it was lost with the workers."""
+        station, makers = self._station_for(set(self._fit_workers()))
         task = self._client.submit(
-            Station.attempt, self._station, cells, workers=list(workers), pure=False
+            Station.attempt, station, cells, workers=list(workers), pure=False
         )
-        while not _is_done(task):
-            if workers.isdisjoint(self._fit_workers()):
-                return None
+        self._wait(task, workers, makers)
         while task.status == "finished":  # until it is fetched, it can be lost with its worker
             with suppress(TimeoutError):
                 return task.result(PATIENCE_SECONDS)
         return None
+
+    def _station_for(self, fit: set[str]) -> tuple[distributed.Future, set[str]]:
+        """The station, and the workers that may make it. It is sent again once they have gone."""
+        with self._lock:
+            if fit.isdisjoint(self._makers):
+                with warnings.catch_warnings(action="ignore"):  # at the training images' size
+                    self._station = self._client.submit(
+                        Station, *self._inputs, workers=list(fit), pure=False
+                    )
+                self._makers = fit
+            return self._station, self._makers
+
+    def _wait(self, task: distributed.Future, *needed: set[str]) -> None:
+        """Dask itself moves work off a dead worker, so wait while one of each set is left."""
+        while not task.done():
+            fit = self._fit_workers()
+            if any(workers.isdisjoint(fit) for workers in needed):
+                return
+            with suppress(TimeoutError, CancelledError):
+                distributed.wait(task, POLL_SECONDS)
 
     def _fit_workers(self) -> dict[str, int]:
         """Their threads, by address. With none, it waits a while and then ends the run."""
@@ -161,9 +173,3 @@ class Cluster:
                 f"No Dask scheduler answers at {self._address}: check the address, which looks "
                 "like tcp://host:8786, and run this again."
             ) from error
-
-
-def _is_done(task: distributed.Future) -> bool:
-    with suppress(TimeoutError, CancelledError):
-        distributed.wait(task, POLL_SECONDS)
-    return task.done()

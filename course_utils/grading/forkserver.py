@@ -59,8 +59,10 @@ def _stop(pid: int) -> int:
 
 
 if __name__ == "__main__":
+    gc.disable()  # importing makes many objects, and hardly any garbage
     if "keras" in sys.argv:
         load_keras()
     gc.freeze()  # or each runner's first collection copies every page of the imports
+    gc.enable()
     serve(socket.socket(fileno=os.dup(0)))
     os._exit(0)  # TensorFlow takes most of a second to unload

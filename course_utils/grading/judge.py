@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from course_utils.checks.assignment import Assignment, all_assignments
@@ -34,7 +35,7 @@ class Judge:
     limits: Limits = field(default_factory=Limits)
     elsewhere: Callable[[Cells], Attempt] | None = None  # does `work` on another machine
 
-    @property
+    @cached_property
     def work(self) -> list[Work]:
         return [Work.of(self.assignment.exercises[n], key.cases) for n, key in self.keys.items()]
 

@@ -23,6 +23,7 @@ from course_utils.grading.usage import family
 
 # One thread and no GPU: the same marks on every run, and one runner to a core.
 ENVIRONMENT = {
+    "COURSE_FLOAT32": "1",  # or `training.fit` would choose its precision by the processor
     "CUDA_VISIBLE_DEVICES": "-1",
     "KERAS_BACKEND": "tensorflow",
     "MKL_NUM_THREADS": "1",

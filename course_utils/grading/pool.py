@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
@@ -46,10 +46,6 @@ def grade_all(
     assignment = solution.assignment
     running: dict[Future[Report], str] = {}
 
-    def collect() -> None:
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            record(running.pop(future), future.result())
-
     # The site closes first, which ends the threads' runners if the grader is interrupted.
     site = _on_cluster if options.scheduler else _here
     with (
@@ -58,11 +54,14 @@ def grade_all(
     ):
         candidates = [assignment, *(a for a in all_assignments(assignment.root) if a != assignment)]
         for key, read in todo.items():
-            while len(running) >= capacity():
-                collect()
+            while len(busy := [future for future in running if not future.done()]) >= capacity():
+                wait(busy, return_when=FIRST_COMPLETED)
             running[pool.submit(grade_one, read, judge, candidates)] = key
-        while running:
-            collect()
+            # Only now, so that no core waits while a result is written to disk.
+            for future in [future for future in running if future.done()]:
+                record(running.pop(future), future.result())
+        for future in as_completed(running):
+            record(running[future], future.result())
 
 
 def grade_one(read: Reader, judge: Judge, candidates: Sequence[Assignment]) -> Report:
@@ -84,9 +83,15 @@ def _here(
 ) -> Iterator[Site]:
     assignment, workers = solution.assignment, options.workers or _default_workers()
     with Launcher(assignment.uses_keras, options.trust, [assignment.root, *private]) as launcher:
-        if not options.trust:
-            prove_containment(launcher, [solution.notebook, *private])
-        keys = solution.grading_keys(secret, launcher)
+        # The cases are drawn while the self-test waits for the fork server's imports.
+        with ThreadPoolExecutor(1) as thread:
+            secrets = [solution.notebook, *private]
+            proof = None if options.trust else thread.submit(prove_containment, launcher, secrets)
+            try:
+                keys = solution.grading_keys(secret, launcher)
+            finally:
+                if proof:
+                    proof.result()  # its failure explains any other
         yield Judge(assignment, keys, launcher, options.limits), lambda: workers
 
 

@@ -1,6 +1,7 @@
 """The judge's end of a runner: one request at a time, under watch."""
 
 import json
+import math
 import queue
 import signal
 import tempfile
@@ -8,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,17 @@ DYING_SECONDS = 10  # from closing its output to being gone
 
 class Stopped(Exception):
     """The runner died, or was killed. The message completes "It ..."."""
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A request as it is sent. One that every runner gets is packed only once."""
+
+    pickle: bytes
+
+
+def pack(request: object) -> Packed:
+    return request if isinstance(request, Packed) else Packed(cloudpickle.dumps(request))
 
 
 @contextmanager
@@ -70,11 +83,13 @@ class Runner:
     def ask(self, request: object, cpu_seconds: float) -> Any:
         """The runner's reply, or `Stopped`."""
         seconds = cpu_seconds * self._limits.time_factor
-        cpu_deadline = usage.cpu_seconds(self._family()) + seconds
+        cpu_deadline = math.inf  # set at the first poll, before which most replies have come
         wall_deadline = time.monotonic() + WALL_FACTOR * seconds
-        self._requests.put(cloudpickle.dumps(request))
+        self._requests.put(pack(request).pickle)
         while (line := self._next_line()) is None:
-            if usage.cpu_seconds(self._family()) > cpu_deadline:
+            used = usage.cpu_seconds(self._family())
+            cpu_deadline = min(cpu_deadline, used + seconds)
+            if used > cpu_deadline:
                 raise Stopped(f"ran past the limit of {seconds:g} s of processor time")
             if time.monotonic() > wall_deadline:
                 raise Stopped(f"was still waiting after the limit of {WALL_FACTOR * seconds:g} s")
