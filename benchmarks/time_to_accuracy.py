@@ -90,12 +90,12 @@ def one_cycle(stack: list[Any], splits: data.Splits, epochs: int, peak: float, d
 
 def our_clothes(splits: data.Splits) -> Any:
     body = [*stage(24, pool=True), *stage(48, pool=True), *stage(64)]
-    return one_cycle(body + head(128, 0.0), splits, epochs=6, peak=0.005, decay=0.4)
+    return one_cycle(body + head(128, 0.0), splits, epochs=5, peak=0.005, decay=0.4)
 
 
 def our_digits(splits: data.Splits) -> Any:
     body = [*stage(16, 5, "valid", pool=True), *stage(32), *stage(48, 3, "valid", pool=True)]
-    return one_cycle(body + head(128, 0.2), splits, epochs=6, peak=0.007, decay=0.3)
+    return one_cycle(body + head(128, 0.2), splits, epochs=5, peak=0.007, decay=0.3)
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def choose_settings(model: Any, run: Run, device: Device) -> Settings:
 def convolutions(model: Any, device: Device) -> list[Any]:
     """The layers that gain from 16 bits: convolutions, each with any pooling straight after it.
 
-    An output layer is never among them, nor one that was given a policy of its own.
+    An output layer is never among them, nor a subclass, nor one with a policy of its own.
     """
     layers = load_keras().layers
     leaves = list(_leaves(model))
@@ -90,8 +90,8 @@ def convolutions(model: Any, device: Device) -> list[Any]:
     found: list[Any] = []
     for before, layer in zip([None, *leaves], leaves[:last], strict=False):
         # On a CPU, Keras hands a grouped convolution to XLA, which is slow in 16 bits.
-        convolves = isinstance(layer, layers.Conv2D) and (device.is_gpu or layer.groups == 1)
-        pools = isinstance(layer, layers.MaxPooling2D) and before in found
+        convolves = type(layer) is layers.Conv2D and (device.is_gpu or layer.groups == 1)
+        pools = type(layer) is layers.MaxPooling2D and before in found
         free = layer.dtype_policy.name == "float32" and layer.name not in outputs
         if (convolves or pools) and free:
             found.append(layer)
