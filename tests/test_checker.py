@@ -10,6 +10,8 @@ from nbclient import NotebookClient
 
 from course_utils.checks import Checker, checker
 from course_utils.checks.assignment import all_assignments
+from course_utils.checks.comparison import same
+from course_utils.checks.plain import Failure
 from course_utils.errors import CourseError
 
 RIGHT = "e = np.exp(z - z.max(1, keepdims=True)); return e / e.sum(1, keepdims=True)"
@@ -56,6 +58,14 @@ def softmax_with(body):
 def test_a_check_tells_the_outcomes_apart(shown, body, heading, words):
     Checker("a2").check("softmax", softmax_with(body))
     assert shown[0][1].startswith(f"softmax: {heading}") and words in shown[0][1]
+
+
+def test_a_mistake_is_known_by_its_error_under_any_numpy():
+    old, new = (
+        Failure(f"TypeError: only {words} arrays can be converted to Python scalars")
+        for words in ("length-1", "0-dimensional")
+    )
+    assert same(old, new) and not same(old, Failure("TypeError: another"))
 
 
 def test_a_failure_shows_the_input_with_expected_and_actual(shown):

@@ -1,5 +1,6 @@
 """Comparing a result with the expected one, and saying how they differ."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 from course_utils.checks.plain import Failure
 
 Shape = tuple[int | None, ...]
+# What NumPy's releases word differently in an error that a recorded mistake may raise.
+REWORDED = re.compile(r"size-1|length-1|0-dimensional")
 
 
 class Fault(Exception):
@@ -45,7 +48,7 @@ def compare(result: Any, expected: Any, rtol: float, atol: float, what: str = "r
 
 def same(first: Any, second: Any, rtol: float = 1e-9, atol: float = 0) -> bool:
     if isinstance(first, Failure) and isinstance(second, Failure):
-        return first.message == second.message
+        return REWORDED.sub("", first.message) == REWORDED.sub("", second.message)
     try:
         compare(first, second, rtol, atol)
     except Fault:
