@@ -92,10 +92,8 @@ def _owner_of_worksheet(table: Table, roster: Roster, registers: Sequence[Regist
 
 
 def _fill(table: Table, roster: Roster, register: Register, column: int, out_of: str) -> Filling:
-    filling, points = (
-        Filling(register.assignment.name, table.header[column]),
-        register.assignment.points,
-    )
+    filling = Filling(register.assignment.name, table.header[column])
+    points = register.assignment.points
     try:
         most = table.number(out_of) if out_of else points
         if most <= 0:
@@ -110,11 +108,8 @@ def _fill(table: Table, roster: Roster, register: Register, column: int, out_of:
     # For each student, the mark that we last filled in, and what stood there before it.
     returned = json.loads(register.gradebook["returned"] or "{}")
     for standing, person in zip(register.standings, people, strict=True):
-        row, who = (
-            rows[person.row] if person else None,
-            f"{standing.student} {standing.name}".strip(),
-        )
-        score = standing.score
+        row, score = rows[person.row] if person else None, standing.score
+        who = f"{standing.student} {standing.name}".strip()
         mark = EXCUSED if score is None else format_number(round(score * most / points, 2))
         there = _plainly(table, row[column]) if row else ""
         last, before = returned.get(standing.student, ("", ""))
