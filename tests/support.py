@@ -8,10 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from course_utils.checks.assignment import find_assignment
+from course_utils.grading.sandbox import why_unavailable
 from course_utils.grading.solution import Solution
 
 ROOT = Path(__file__).parent.parent
 COURSE = Path(sys.executable).with_name("course")
+TRUST = ["--trust"] * bool(why_unavailable())
 
 
 def worked(name="a1"):

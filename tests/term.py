@@ -4,13 +4,12 @@ import csv
 import io
 from zipfile import ZipFile
 
-from support import rows
+from support import TRUST, rows
 
 from course_utils.checks.assignment import find_assignment
 from course_utils.grading.batch import grade_class
 from course_utils.grading.marks.folder import enter_sheet
 from course_utils.grading.pool import Options
-from course_utils.grading.sandbox import why_unavailable
 from course_utils.settings import load_settings
 
 WRONG = "def sigmoid(z): return 1 / (1 + np.exp(z))"  # loses 8 points of a1
@@ -57,7 +56,7 @@ class Course:
         return load_settings(self.folder)
 
     def grade(self, *paths, name="a1", **limits):
-        options = Options(trust=bool(why_unavailable()), **limits)
+        options = Options(trust=bool(TRUST), **limits)
         assignment, out = find_assignment(name, self.folder), self.out.with_name(name)
         return grade_class(assignment, paths, out, options, settings=self.settings)
 

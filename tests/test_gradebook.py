@@ -13,7 +13,7 @@ from zipfile import ZIP_LZMA, ZipFile
 
 import psutil
 import pytest
-from support import COURSE, ROOT, course, notebook, rows, submit, worked
+from support import COURSE, ROOT, TRUST, course, notebook, rows, submit, worked
 from term import WRONG
 
 from course_utils.authoring.build import build
@@ -23,10 +23,8 @@ from course_utils.errors import CourseError
 from course_utils.grading import judge, usage
 from course_utils.grading.batch import Options, grade_class
 from course_utils.grading.gradebook import open_gradebook
-from course_utils.grading.sandbox import why_unavailable
 
 A1 = find_assignment("a1")
-TRUST = ["--trust"] * bool(why_unavailable())
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import shutil
 from datetime import datetime
 
 import pytest
+from support import TRUST, notebook, rows, submit, worked
 from support import course as run
-from support import notebook, rows, submit, worked
 from term import WRONG, Course, read_csv, write, write_csv, write_zip
 
 from course_utils.authoring.build import build
@@ -16,7 +16,6 @@ from course_utils.errors import CourseError
 from course_utils.grading.limits import Limits
 from course_utils.grading.lms.origin import Origin
 from course_utils.grading.marks.lateness import days_late
-from course_utils.grading.sandbox import why_unavailable
 
 WAITING = {"007": ("awaiting_marking", "92"), "bo": ("awaiting_marking", "84")}
 REWRITTEN = "def q_diagnosis(): return '=1+1 <script>other words</script>'"
@@ -201,9 +200,8 @@ def test_the_wrong_download_is_undone_by_the_right_one(tmp_path):
 
 def test_a_later_run_keeps_the_limits(course):
     submit(course.folder / "cy.ipynb", *worked(), "while True: pass")
-    trust = ["--trust"] * bool(why_unavailable())
     for args in (["cy.ipynb", "--time-factor=0.01"], []):
-        run("grade", "a1", "--course", ".", *args, *trust, cwd=course.folder)
+        run("grade", "a1", "--course", ".", *args, *TRUST, cwd=course.folder)
         assert "limit of 0.3 s" in course.page("feedback/cy")
 
 

@@ -5,17 +5,15 @@ import shutil
 import nbclient
 import nbformat
 import pytest
-from support import course, rows, submit
+from support import TRUST, course, rows, submit
 
 from course_utils.authoring.build import build
 from course_utils.authoring.scaffold import start
 from course_utils.checks.assignment import find_assignment
 from course_utils.errors import CourseError
-from course_utils.grading.sandbox import why_unavailable
 
 WORKED, SCHEME = "solutions/a9_scaling.ipynb", "assignments/a9_scaling.py"
 MISTAKES = "solutions/a9_scaling_mistakes.py"
-TRUST = ["--trust"] * bool(why_unavailable())
 
 
 def edit(path, old, new):

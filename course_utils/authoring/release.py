@@ -57,8 +57,10 @@ def write_release(
     files = _material(notebooks, assignments, install_from)
     for path in (path for pattern in PACKAGE_FILES for path in PACKAGE.glob(pattern)):
         files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
-    files |= _packaging(files, week, install_from)
-    files[MANIFEST] = json.dumps({name: _hash(files[name]) for name in sorted(files)}).encode()
+    hashes = {name: _hash(content) for name, content in files.items()}
+    for name, content in _packaging(hashes, week, install_from).items():
+        files[name], hashes[name] = content, _hash(content)
+    files[MANIFEST] = json.dumps(hashes, sort_keys=True).encode()
     folder = folder.resolve()
     archive = folder.with_name(f"{folder.name}.zip")
     _write(files, folder, archive)
@@ -86,6 +88,7 @@ def _material(
         for path in notebooks
         if path.exists()
     }
+    lessons = {p: defined_names(code[p]) for p in code if p.parent.name == "notebooks"}
     paths = list(notebooks)
     for assignment in assignments:
         # The first lesson shows what a check looks like, before its assignment is given out.
@@ -93,9 +96,8 @@ def _material(
         if assignment.notebook in notebooks or any(call in source for source in code.values()):
             require_built(assignment)
             paths += [assignment.definitions, assignment.examples]
-        for path, source in code.items():
-            defined = defined_names(source) & assignment.exercises.keys()
-            if path.parent.name == "notebooks" and len(defined) > len(assignment.exercises) / 2:
+        for path, defined in lessons.items():
+            if len(defined & assignment.exercises.keys()) > len(assignment.exercises) / 2:
                 raise CourseError(f"{path} answers {assignment.name}: move it out of the lessons.")
     return {f"{path.parent.name}/{path.name}": _content(path, install_from) for path in paths}
 
@@ -108,7 +110,7 @@ def _content(path: Path, install_from: str | None) -> bytes:
     return nbformat.writes(notebook).encode()
 
 
-def _packaging(files: dict[str, bytes], week: int | None, address: str | None) -> dict[str, bytes]:
+def _packaging(hashes: dict[str, str], week: int | None, address: str | None) -> dict[str, bytes]:
     installed = metadata.distribution("perceptron-to-alexnet")
     requirements = defaultdict(list)
     for line in installed.requires or []:
@@ -118,7 +120,7 @@ def _packaging(files: dict[str, bytes], week: int | None, address: str | None) -
         if not requirement.startswith(FOR_TESTS):
             requirements["".join(extra)].append(requirement)
     # A version of its own, or pip would take a later release for the one that it has.
-    content = _hash("".join(_hash(files[name]) for name in sorted(files)).encode())[:8]
+    content = _hash("".join(hashes[name] for name in sorted(hashes)).encode())[:8]
     version = f"{installed.version.partition('+')[0]}+r{content}"
     project = PLAIN_TEMPLATES.get_template("release/pyproject.txt").render(
         version=version, python=installed.metadata["Requires-Python"], requirements=requirements

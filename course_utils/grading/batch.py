@@ -86,7 +86,7 @@ def _enter(submissions: Sequence[Submission], gradebook: Gradebook) -> None:
         )
         if file.path == file.root:
             picked.add(source)
-        if not gradebook.has_code(key):
+        if key not in code and not gradebook.has_code(key):
             code[key] = _code(file)
     gradebook.keep_code(code.items())
     gradebook.enter(entries, {s.student for s in submissions if s.is_anonymous}, picked)

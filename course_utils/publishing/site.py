@@ -51,9 +51,7 @@ def publish(folder: Path, course: Path | None = None) -> int:
     """Write the site into `folder`, and return the number of decks."""
     # This is the whole list of what is published. Nothing else is read.
     notebooks = {
-        f"{path.parent.name}/{path.name}": read_notebook(path)
-        for pattern in ("notebooks/*.ipynb", "assignments/*.ipynb")
-        for path in material.find(pattern, course)
+        f"{path.parent.name}/{path.name}": read_notebook(path) for path in material.handouts(course)
     }
     documents = {f"docs/{path.name}": path for path in sorted(material.ROOT.glob("docs/*.md"))}
     documents[CREDITS] = HERE.parent.parent / CREDITS
