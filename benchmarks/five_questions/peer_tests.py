@@ -31,4 +31,4 @@ def same_model(model, args, expected):
 
 def accurate(model, args, labels):
     assert model.count_params() <= 250_000
-    assert np.mean(model.predict(args[2], batch_size=500, verbose=0).argmax(-1) == labels) >= 0.68
+    assert np.mean(np.argmax(model(args[2]), axis=-1) == labels) >= 0.68

@@ -18,6 +18,7 @@ import numpy as np
 from course_utils.checks.borrowing import watch_for
 from course_utils.checks.exercise import Case, Exercise
 from course_utils.checks.plain import Failure, NotPlain, to_plain
+from course_utils.checks.shortcuts import shortcuts
 from course_utils.checks.verdict import Outcome
 from course_utils.training import load_keras
 
@@ -117,6 +118,7 @@ def _controlled(call: Call) -> Iterator[None]:
                 change = getattr(keras.config, f"set_{setting}")
                 stack.callback(change, getattr(keras.config, setting)())
                 change(usual)
+            stack.enter_context(shortcuts())
             keras.utils.set_random_seed(call.seed)
         random.seed(call.seed)
         np.random.seed(call.seed)  # noqa: NPY002 (answers may use the global generator)

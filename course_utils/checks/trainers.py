@@ -23,12 +23,14 @@ def train_and_predict(
     model = train(x, y)
     if model is None:
         return None
-    scores = require_model(model).predict(held_out, batch_size=500, verbose=0)
+    require_model(model)
+    batches = np.split(held_out, range(500, len(held_out), 500))  # `predict` would trace a graph
+    scores = np.concatenate([model(batch, training=False) for batch in batches])
     are_probabilities = (scores >= 0).all() and np.allclose(scores.sum(axis=-1), 1, atol=0.02)
     return {
         "predictions": np.argmax(scores, axis=-1),
         "parameters": model.count_params(),
-        "softmax missing": loss_of(model) == (RIGHT_LOSS, False) and not are_probabilities,
+        "softmax missing": not are_probabilities and loss_of(model) == (RIGHT_LOSS, False),
     }
 
 

@@ -5,9 +5,12 @@ It never runs a TensorFlow operation, after which forking hangs, and never loads
 
 import gc
 import os
+import pkgutil
 import signal
 import socket
 import sys
+from contextlib import suppress
+from importlib import import_module
 
 from course_utils import data  # noqa: F401 (every notebook imports it)
 from course_utils.grading import runner
@@ -58,10 +61,25 @@ def _stop(pid: int) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
+def _preload_keras() -> None:
+    """Do once what every runner would, short of anything that starts TensorFlow's threads."""
+    # Keras takes half a second to import this for audio files, and does without if it is absent.
+    sys.modules["scipy.signal"] = None  # type: ignore[assignment]
+    load_keras()
+    del sys.modules["scipy.signal"]
+    with suppress(ImportError, AttributeError):  # these are TensorFlow's own to rename
+        from tensorflow.python.data import ops
+        from tensorflow.python.framework import kernels
+
+        kernels.get_registered_kernels_for_op("Const")  # the first look-up sorts them all
+        for module in pkgutil.iter_modules(ops.__path__, f"{ops.__name__}."):
+            import_module(module.name)
+
+
 if __name__ == "__main__":
     gc.disable()  # importing makes many objects, and hardly any garbage
     if "keras" in sys.argv:
-        load_keras()
+        _preload_keras()
     gc.freeze()  # or each runner's first collection copies every page of the imports
     gc.enable()
     serve(socket.socket(fileno=os.dup(0)))

@@ -25,6 +25,10 @@ from course_utils.grading.usage import family
 ENVIRONMENT = {
     "COURSE_FLOAT32": "1",  # or `training.fit` would choose its precision by the processor
     "CUDA_VISIBLE_DEVICES": "-1",
+    # Memory in large pieces: a runner spends a tenth of its short life on page faults.
+    "GLIBC_TUNABLES": (
+        "glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.top_pad=0x1000000"
+    ),
     "KERAS_BACKEND": "tensorflow",
     "MKL_NUM_THREADS": "1",
     "MPLBACKEND": "Agg",
