@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from course_utils import data, training
 from course_utils.errors import CourseError
 from course_utils.training import device as devices
-from course_utils.training import fitting
+from course_utils.training import fitting, pipeline
 from course_utils.training.device import Device
 from course_utils.training.settings import Run, Settings, choose_settings
 
@@ -41,6 +42,11 @@ def convnet():
     return compiled(layers.Conv2D(4, 3, 2), layers.MaxPooling2D(), layers.BatchNormalization())
 
 
+def normalised(channels=16, **options):
+    norm = layers.BatchNormalization(momentum=0.5, **options)
+    return compiled(layers.Conv2D(channels, 3, strides=9), norm, layers.ReLU())
+
+
 class Spy(keras.callbacks.Callback):
     def on_epoch_begin(self, epoch, logs=None):
         self.dtypes = [layer.compute_dtype for layer in self.model.layers]
@@ -68,6 +74,11 @@ def force(monkeypatch):
         (convnet, LONG, BFLOAT_CPU, Settings(128, precision="mixed_bfloat16")),
         (convnet, LONG, PLAIN_CPU, Settings(128)),
         (convnet, Run(32, 10, 2), BFLOAT_CPU, Settings()),
+        (normalised, LONG, PLAIN_CPU, Settings(128, fused_batch_norm=True)),
+        (normalised, LONG, NEW_GPU, Settings(128)),
+        (lambda: normalised(6), LONG, PLAIN_CPU, Settings(128)),
+        (lambda: normalised(axis=1), LONG, PLAIN_CPU, Settings(128)),
+        (lambda: normalised(trainable=False), LONG, PLAIN_CPU, Settings(128)),
         (convnet, LONG, NEW_GPU, Settings(128)),
         (convnet, Run(500_000, 10, 10), NEW_GPU, Settings(precision="mixed_bfloat16")),
         (convnet, Run(500_000, 10, 10), OLD_GPU, Settings(precision="mixed_float16")),
@@ -137,9 +148,58 @@ def test_it_takes_the_same_steps_as_keras(force, settings):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
+@pytest.mark.parametrize("options", [{}, {"scale": False, "center": False, "epsilon": 0.1}])
+def test_a_fused_normalisation_learns_what_keras_does(force, options):
+    force(Settings(fused_batch_norm=True))
+    plain, tuned = normalised(**options), normalised(**options)
+    # Batches of 3 and 1 images: so few numbers that the divisor of the variance shows.
+    run = {"epochs": 2, "shuffle": False, "validation_data": (X, Y), "verbose": 0}
+    expected = plain.fit(X[:4], Y[:4], 3, **run).history
+    with patch.object(fitting, "fused_call", wraps=fitting.fused_call) as fused:
+        found = training.fit(tuned, X[:4], Y[:4], 3, **run).history
+    assert fused.called and "call" not in vars(tuned.layers[1])
+    np.testing.assert_allclose(list(found.values()), list(expected.values()), rtol=1e-3)
+    for ours, theirs in zip(tuned.get_weights(), plain.get_weights(), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_a_fused_normalisation_joins_the_16_bit_layers(force):
+    force(Settings(precision="mixed_bfloat16", fused_batch_norm=True))
+    model, spy = normalised(), Spy()
+    found = training.fit(model, X, Y, 100, 9, verbose=0, callbacks=[spy]).history["loss"]
+    expected = normalised().fit(X, Y, 100, 9, verbose=0).history["loss"]
+    np.testing.assert_allclose(found, expected, rtol=0.01)
+    assert spy.dtypes == ["bfloat16"] * 3 + ["float32"] * 2
+    assert {layer.compute_dtype for layer in model.layers} == {"float32"}
+
+
+def test_a_model_can_be_saved_while_it_is_fused(force, tmp_path):
+    force(Settings(fused_batch_norm=True))
+    model, path = normalised(), tmp_path / "best.keras"
+    training.fit(model, X, Y, verbose=0, callbacks=[keras.callbacks.ModelCheckpoint(path)])
+    np.testing.assert_allclose(keras.saving.load_model(path)(X), model(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("settings", [Settings(), Settings(4, one_stream=True)])
+def test_no_pipeline_waits_for_the_autotuner(force, monkeypatch, settings):
+    import tensorflow as tf
+
+    force(settings)
+    tuned, start = [], tf.data.Dataset.__iter__
+
+    def watched(dataset):
+        tuned.append(dataset.options().autotune.enabled)
+        return start(dataset)
+
+    monkeypatch.setattr(tf.data.Dataset, "__iter__", watched)
+    training.fit(mlp(), X, Y, 25, validation_data=(X, Y), verbose=0)
+    assert len(tuned) >= 2 and set(tuned) == {False}
+    assert tf.data.Options().autotune.enabled is None
+
+
 def test_a_stream_deals_every_example_once_an_epoch_in_a_new_order():
     rows = np.arange(50)
-    batches = list(fitting._stream({"a": rows / 2}, [rows, -rows], 20, True).take(6))
+    batches = list(pipeline.stream({"a": rows / 2}, [rows, -rows], 20, True).take(6))
     assert all(np.array_equal(2 * x["a"], y) and np.array_equal(y, -z) for x, (y, z) in batches)
     first, second = np.concatenate([y for _, (y, _) in batches]).reshape(2, 50)
     assert sorted(first) == sorted(second) == list(rows) and list(first) != list(second)

@@ -6,6 +6,7 @@ from typing import Any
 from unittest.mock import patch
 
 from course_utils.training import load_keras
+from course_utils.training.pipeline import no_autotuning
 from course_utils.training.tracing import is_ordinary, variables_made_outside
 
 
@@ -25,7 +26,8 @@ def shortcuts() -> Iterator[None]:
         if model.train_function is not before and not tuned and is_ordinary(model):
             model.train_function = _traced_once(model, model.train_function)
 
-    with patch.object(keras.Model, "make_train_function", make_train_function), _unoptimised():
+    patched = patch.object(keras.Model, "make_train_function", make_train_function)
+    with patched, no_autotuning(), _unoptimised():
         yield
 
 

@@ -4,13 +4,18 @@ import inspect
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from course_utils.errors import CourseError
 from course_utils.training.device import Device, current_device, load_keras
-from course_utils.training.settings import Run, Settings, choose_settings, convolutions
+from course_utils.training.normalisation import fused_call
+from course_utils.training.pipeline import no_autotuning, stream
+from course_utils.training.settings import Run, Settings, choose_settings, convolutions, fusable
+from course_utils.training.tracing import variables_made_outside
 
 STEP_HOOKS = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")
 NOT_FOR_A_STREAM = ("sample_weight", "class_weight", "steps_per_epoch")
@@ -31,10 +36,10 @@ def fit(model: Any, *args: Any, **kwargs: Any) -> Any:
     run = _describe(options, device)
     settings = choose_settings(model, run, device)
     if settings.one_stream:
-        stream = _stream(options["x"], options["y"], run.batch_size, options["shuffle"])
+        batches = stream(options["x"], options["y"], run.batch_size, options["shuffle"])
         options["validation_batch_size"] = options["validation_batch_size"] or run.batch_size
         options.update(
-            x=stream, y=None, batch_size=None, shuffle=False, steps_per_epoch=run.steps_per_epoch
+            x=batches, y=None, batch_size=None, shuffle=False, steps_per_epoch=run.steps_per_epoch
         )
     with _applied(settings, model, device):
         history = model.fit(**options)
@@ -86,23 +91,6 @@ def _sees_steps(callback: Any) -> bool:
     )
 
 
-def _stream(x: Any, y: Any, batch_size: int, shuffle: bool) -> Any:
-    """Epoch after epoch of batches. Starting a pipeline takes longer than a short epoch does."""
-    import tensorflow as tf
-
-    tree = load_keras().tree
-
-    def tensor(array: np.ndarray) -> Any:
-        floating = np.issubdtype(array.dtype, np.floating)
-        return tf.constant(array, load_keras().config.floatx() if floating else None)
-
-    arrays = tree.lists_to_tuples(tree.map_structure(tensor, (x, y)))
-    count = len(tree.flatten(x)[0])
-    rows = tf.data.Dataset.range(count)
-    batches = (rows.shuffle(count) if shuffle else rows).batch(batch_size).repeat()
-    return batches.map(lambda batch: tree.map_structure(lambda a: tf.gather(a, batch), arrays))
-
-
 @contextmanager
 def _applied(settings: Settings, model: Any, device: Device) -> Iterator[None]:
     """Afterwards the model is as compiled: in float32, and with no groups to slow `predict`."""
@@ -111,11 +99,11 @@ def _applied(settings: Settings, model: Any, device: Device) -> Iterator[None]:
         for name in ("steps_per_execution", "jit_compile")
         if getattr(model, name) != getattr(settings, name)
     ]
+    fused = fusable(model) if settings.fused_batch_norm else []
     if settings.precision != "float32":
-        changes += [
-            (layer, "dtype_policy", settings.precision) for layer in convolutions(model, device)
-        ]
-    if changes:  # Keras's traced steps hold the old settings
+        mixed = convolutions(model, device, fused)
+        changes += [(layer, "dtype_policy", settings.precision) for layer in mixed]
+    if changes or fused:  # Keras's traced steps hold the old settings
         changes += [(model, "train_function", None), (model, "test_function", None)]
     scaler = load_keras().optimizers.LossScaleOptimizer
     if settings.precision == "mixed_float16" and not isinstance(model.optimizer, scaler):
@@ -124,4 +112,9 @@ def _applied(settings: Settings, model: Any, device: Device) -> Iterator[None]:
         for owner, name, value in changes:
             stack.callback(setattr, owner, name, getattr(owner, name))
             setattr(owner, name, value)
+        for layer in fused:
+            stack.enter_context(patch.object(layer, "call", partial(fused_call, layer)))
+        if device.backend == "tensorflow":
+            stack.enter_context(no_autotuning())
+            stack.enter_context(variables_made_outside(model))
         yield

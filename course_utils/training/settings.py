@@ -4,11 +4,13 @@ Every setting costs some time at the start and saves some on each step, so each 
 run that repays it. `benchmarks/compile_settings.py` tests the thresholds.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from course_utils.training.device import Device, load_keras
+from course_utils.training.normalisation import can_fuse
+from course_utils.training.tracing import is_ordinary
 
 STEPS_TO_REPAY_GROUPING = 300
 STEPS_TO_START_AN_EPOCH = 30  # what starting an input pipeline costs, in steps' overheads
@@ -28,6 +30,7 @@ class Settings:
     jit_compile: bool = False
     precision: str = "float32"
     one_stream: bool = False  # one input pipeline for the whole run, and not one for each epoch
+    fused_batch_norm: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,17 +73,25 @@ def choose_settings(model: Any, run: Run, device: Device) -> Settings:
     busy = size >= HEAVY_STEP or not device.is_gpu
     allowed = not run.saved and _can_mix(model, device)
     mixed = repaid and busy and allowed and convolutions(model, device)
+    by_xla = device.is_gpu or as_compiled.jit_compile  # which fuses operations itself
     return Settings(
         steps_per_execution=group,
         jit_compile=as_compiled.jit_compile or xla,
         precision=device.precision if mixed else "float32",
         one_stream=streams and grouped and run.steps_per_epoch % group == 0,
+        fused_batch_norm=repaid and not by_xla and bool(fusable(model)),
     )
 
 
-def convolutions(model: Any, device: Device) -> list[Any]:
-    """The layers that gain from 16 bits: convolutions, each with any pooling straight after it.
+def fusable(model: Any) -> list[Any]:
+    """The batch normalisations that can each be one operation."""
+    return list(filter(can_fuse, _leaves(model))) if is_ordinary(model) else []
 
+
+def convolutions(model: Any, device: Device, fused: Sequence[Any] = ()) -> list[Any]:
+    """The layers that gain from 16 bits: convolutions, and the cheap layers straight after them.
+
+    Those are pooling, the `fused` batch normalisations, and a ReLU that follows one of these.
     An output layer is never among them, nor a subclass, nor one with a policy of its own.
     """
     layers = load_keras().layers
@@ -91,9 +102,10 @@ def convolutions(model: Any, device: Device) -> list[Any]:
     for before, layer in zip([None, *leaves], leaves[:last], strict=False):
         # On a CPU, Keras hands a grouped convolution to XLA, which is slow in 16 bits.
         convolves = type(layer) is layers.Conv2D and (device.is_gpu or layer.groups == 1)
-        pools = type(layer) is layers.MaxPooling2D and before in found
+        rectifies = type(layer) is layers.ReLU and before in fused
+        follows = type(layer) is layers.MaxPooling2D or layer in fused or rectifies
         free = layer.dtype_policy.name == "float32" and layer.name not in outputs
-        if (convolves or pools) and free:
+        if (convolves or (follows and before in found)) and free:
             found.append(layer)
     return found
 
