@@ -20,7 +20,7 @@ from course_utils.authoring.build import build
 from course_utils.authoring.scaffold import start
 from course_utils.checks.assignment import Assignment, find_assignment
 from course_utils.errors import CourseError
-from course_utils.grading import judge, usage
+from course_utils.grading import judge, usage, versions
 from course_utils.grading.batch import Options, grade_class
 from course_utils.grading.gradebook import open_gradebook
 
@@ -54,6 +54,18 @@ def test_only_what_changed_is_graded_again(grade, tmp_path):
     assert (grade(), grade(), scores(tmp_path)) == (2, 0, ["92", "84"])
     submit(tmp_path / "class" / "bo.ipynb", *worked(), "# mended")
     assert (grade(), scores(tmp_path)) == (1, ["92", "92"])
+
+
+@pytest.mark.parametrize("folder", ["checks", "data", "grading/sandbox", "training"])
+def test_an_upgrade_of_the_code_that_marks_rest_on_grades_again(
+    grade, tmp_path, monkeypatch, folder
+):
+    monkeypatch.setattr(versions, "PACKAGE", tmp_path / "package")
+    (module := versions.PACKAGE / folder / "module.py").parent.mkdir(parents=True)
+    module.write_text("old")
+    assert (grade(), grade()) == (2, 0)
+    module.write_text("new")
+    assert grade() == 2
 
 
 def test_a_late_submission_is_added_to_the_rest(grade, tmp_path):

@@ -1,7 +1,6 @@
 """A cluster worker's part in grading: it runs notebooks in its own sandbox, and marks nothing."""
 
 import asyncio
-import hashlib
 import pickle
 import sys
 import threading
@@ -23,19 +22,16 @@ from course_utils.grading.reader import Cells
 from course_utils.grading.sandbox import why_unavailable
 from course_utils.grading.self_test import prove_containment
 from course_utils.grading.status import Status, Ungradable
+from course_utils.grading.versions import code_hash
 
 LIBRARIES = ("numpy", "scipy", "tensorflow", "keras")
-CODE = ("checks", "data", "grading", "training")  # the packages that a runner's results rest on
 
 
 def software() -> dict[str, str]:
     """The versions of whatever could change a result."""
-    package, digest = Path(__file__).parent.parent, hashlib.sha256()
-    for path in sorted(path for name in CODE for path in (package / name).rglob("*.py")):
-        digest.update(path.read_text("utf-8").encode())
     versions = {n: next((d.version for d in distributions(name=n)), "none") for n in LIBRARIES}
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return {"Python": python, "course code": digest.hexdigest()[:8], **versions}
+    return {"Python": python, "course code": code_hash()[:8], **versions}
 
 
 LOADED = software()  # a long-lived worker may have been upgraded since

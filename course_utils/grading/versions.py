@@ -7,6 +7,9 @@ from course_utils.errors import CourseError
 from course_utils.grading.pool import Options
 from course_utils.grading.solution import Solution
 
+PACKAGE = Path(__file__).parent.parent
+CODE = ("checks", "data", "grading", "grading/sandbox", "training")
+
 
 def material_hash(solution: Solution) -> str:
     """Of the recorded examples, which carry the fingerprint of their sources."""
@@ -18,9 +21,11 @@ def material_hash(solution: Solution) -> str:
 
 def checks_hash(solution: Solution, options: Options) -> str:
     """The material's, followed by that of the limits and of the code that runs and judges."""
-    package = Path(__file__).parent.parent
-    digest = hashlib.sha256(repr((options.limits, options.trust)).encode())
-    for pattern in ("checks/*.py", "grading/*.py", "grading/sandbox/*.py"):
-        for path in sorted(package.glob(pattern)):
-            digest.update(path.read_bytes())
-    return material_hash(solution) + digest.hexdigest()
+    conditions = repr((options.limits, options.trust, code_hash()))
+    return material_hash(solution) + hashlib.sha256(conditions.encode()).hexdigest()
+
+
+def code_hash() -> str:
+    """Of the code that a runner's results and their marks rest on."""
+    paths = sorted(path for folder in CODE for path in (PACKAGE / folder).glob("*.py"))
+    return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()
