@@ -1,10 +1,12 @@
 """The marking scheme of assignment 3."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from course_utils.checks import Aspect, Exercise, Fault, arrays, choice, number, written
+from course_utils.checks.borrowing import unwatched
 from course_utils.training import load_keras
 
 LESSON_3, LESSON_5 = "03_universal_approximation", "05_gradient_descent"
@@ -231,9 +233,11 @@ def networks(rng):
 def step_a_model(answer, weights, frozen, loss, x, y, lr):
     keras = load_keras()
     *hidden, outputs = [len(bias) for bias in weights[1::2]]
-    layers = [*(keras.layers.Dense(units, "tanh") for units in hidden), keras.layers.Dense(outputs)]
-    model = keras.Sequential([keras.Input(x.shape[1:]), *layers])
-    model.set_weights(weights)
+    dense = partial(keras.layers.Dense, kernel_initializer="zeros")  # quicker than random ones
+    with unwatched():
+        layers = [*(dense(units, "tanh") for units in hidden), dense(outputs)]
+        model = keras.Sequential([keras.Input(x.shape[1:]), *layers])
+        model.set_weights(weights)
     for index in frozen:
         layers[index].trainable = False
     if loss == "squared error":

@@ -43,6 +43,7 @@ def convnet():
 
 
 def normalised(channels=16, **options):
+    keras.utils.set_random_seed(0)
     norm = layers.BatchNormalization(momentum=0.5, **options)
     return compiled(layers.Conv2D(channels, 3, strides=9), norm, layers.ReLU())
 

@@ -3,8 +3,8 @@
 import inspect
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from types import FrameType
+from contextlib import AbstractContextManager, contextmanager
+from types import CodeType, FrameType
 from typing import Any
 
 LIBRARIES = {"jax", "keras", "scipy", "sklearn", "tensorflow", "torch"}
@@ -22,9 +22,15 @@ def watch_for(banned: Sequence[str], answer: Any) -> Iterator[list[str]]:
     compiled = {name: special[name] for name in banned if hasattr(special.get(name), "nin")}
     found.extend(name for name, ufunc in compiled.items() if answer is ufunc)
 
+    seen: dict[int, CodeType] = {}  # Keras makes thousands of calls to a few hundred functions
+
     def on_call(frame: FrameType, event: str, arg: Any) -> None:
-        code, scope = frame.f_code, frame.f_globals
+        if id(code := frame.f_code) in seen:
+            return
+        scope = frame.f_globals
         package = str(scope.get("__name__")).partition(".")[0]
+        if package != "__main__":  # whose names may be bound anew between calls
+            seen[id(code)] = code
         if package in LIBRARIES and code.co_flags & inspect.CO_OPTIMIZED:
             found.extend(f"{package}.{code.co_name}" for word in banned if word in code.co_name)
         elif package == "__main__":
@@ -32,9 +38,20 @@ def watch_for(banned: Sequence[str], answer: Any) -> Iterator[list[str]]:
                 named = (scope.get(used, compiled.get(used)) for used in code.co_names)
                 found.extend(f"scipy.special.{name}" for value in named if value is ufunc)
 
-    previous = sys.gettrace()
-    sys.settrace(on_call)
-    try:
+    with _traced_by(on_call):
         yield found
+
+
+def unwatched() -> AbstractContextManager[None]:
+    """For a probe's own preparations, which the watch would slow by half."""
+    return _traced_by(None)
+
+
+@contextmanager
+def _traced_by(tracer: Any) -> Iterator[None]:
+    previous = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        yield
     finally:
         sys.settrace(previous)

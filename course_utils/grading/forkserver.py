@@ -67,6 +67,7 @@ def _preload_keras() -> None:
     sys.modules["scipy.signal"] = None  # type: ignore[assignment]
     load_keras()
     del sys.modules["scipy.signal"]
+    import_module("tensorflow").debugging.disable_traceback_filtering()  # we filter them ourselves
     with suppress(ImportError, AttributeError):  # these are TensorFlow's own to rename
         from tensorflow.python.data import ops
         from tensorflow.python.framework import kernels

@@ -62,7 +62,7 @@ def show(alt: str, *, full_colour: bool = False) -> None:
     It is stored in 256 colours, which halves its size, unless that would leave bands.
     """
     drawn = BytesIO()
-    plt.savefig(drawn, format="png", bbox_inches="tight")
+    plt.gcf().savefig(drawn, format="png", bbox_inches="tight")  # `plt.savefig` draws it again
     plt.close()
     show_image(Image.open(drawn).convert("RGB"), alt, full_colour=full_colour)
 
