@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from course_utils.checks.shortcuts import shortcuts
+from course_utils.checks.shortcuts import ANY_BATCH_SIZE, predict, shortcuts
 from course_utils.grading.launcher import Launcher
 from course_utils.grading.limits import Limits
 from course_utils.grading.supervision import start_runner
@@ -19,6 +19,7 @@ import tensorflow as tf  # noqa: E402 (after the quiet start)
 
 rng = np.random.default_rng(0)
 X, Y = rng.random((22, 5), np.float32), rng.integers(0, 3, 22)
+IMAGES = rng.random((22, 6, 6, 1), np.float32)
 OPTIMISERS = "Adadelta Adafactor Adagrad Adamax Ftrl Lamb Lion Nadam RMSprop SGD"
 LOSS = "sparse_categorical_crossentropy"
 
@@ -72,6 +73,36 @@ def with_a_step_of_its_own():
     return fitted(model)
 
 
+def on_images(*body):
+    model = keras.Sequential([keras.Input((6, 6, 1)), *body, layers.Flatten(), layers.Dense(3)])
+    model.compile("sgd", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+    return fitted(model, IMAGES, Y, 8)
+
+
+def with_an_elastic_warp():
+    return on_images(keras.Sequential([layers.RandomElasticTransform(1.0, value_range=(0, 1))]))
+
+
+def with_tensorflow_s_own_dropout():
+    return on_images(layers.Lambda(lambda x: tf.nn.dropout(x, 0.3)))
+
+
+def with_every_layer_that_is_traced_once():
+    body = [
+        layers.Rescaling(2), layers.ZeroPadding2D(), layers.Conv2D(4, 3), layers.LeakyReLU(),
+        layers.BatchNormalization(), layers.ReLU(), layers.Dropout(0.2), layers.Softmax(),
+        layers.MaxPooling2D(2, 1), layers.AveragePooling2D(2, 1), layers.Activation("tanh"),
+    ]  # fmt: skip
+    h = image = keras.Input((6, 6, 1))
+    for layer in body:
+        h = layer(h)
+    pooled = [layers.GlobalAveragePooling2D()(h), layers.GlobalMaxPooling2D()(h)]
+    h = layers.Concatenate()([layers.Add()(pooled), layers.Flatten()(h)])
+    inner = keras.Model(image, layers.Dense(4)(layers.Reshape((2, -1))(h)))
+    assert {type(layer).__name__ for layer in inner.layers} == ANY_BATCH_SIZE
+    return on_images(inner)
+
+
 def with_callbacks():
     halve = keras.callbacks.LearningRateScheduler(lambda epoch, rate: rate / 2)
     stop = keras.callbacks.EarlyStopping(min_delta=9, restore_best_weights=True)
@@ -89,6 +120,9 @@ WAYS = [
     then_on_one_batch,
     with_a_step_of_its_own,
     with_callbacks,
+    with_an_elastic_warp,
+    with_tensorflow_s_own_dropout,
+    with_every_layer_that_is_traced_once,
     pytest.param(lambda: fitted(network(), class_weight={0: 1, 1: 2, 2: 5}), id="class weights"),
     pytest.param(lambda: fitted(network(steps_per_execution=2)), id="grouped"),
     *(
@@ -124,13 +158,26 @@ def test_the_step_is_traced_once_despite_metrics_and_a_short_last_batch():
     assert len(traces) == 1
 
 
-def test_a_mistake_is_put_in_keras_own_words():
+@pytest.mark.parametrize("loss", ["categorical_crossentropy", pytest.param("mse", marks=recent)])
+def test_a_mistake_is_put_in_keras_own_words(loss):
     messages = []
     for context in (nullcontext(), shortcuts()):
-        with context, pytest.raises(ValueError, match="same rank") as error:
-            fitted(network(loss="categorical_crossentropy"))
-        messages.append(str(error.value))
+        keras.backend.clear_session()  # or the layers' names would differ
+        with context, pytest.raises(ValueError, match="shape") as error:
+            fitted(network(loss=loss))
+        messages.append(str(error.value).replace("None", "8"))  # as Keras 3.10 gives the size
     assert messages[0] == messages[1]
+
+
+def test_predictions_are_the_model_s_own():
+    class Averaging(keras.Sequential):
+        def predict_step(self, data):
+            return self(data) + self(data[:, ::-1])
+
+    averaging, patched = Averaging([keras.Input((5,)), layers.Dense(3)]), network()
+    patched.predict = lambda x, **options: x[:, :3]
+    for model in (network(), averaging, patched):
+        np.testing.assert_allclose(predict(model, X, 8), model.predict(X, verbose=0), atol=1e-6)
 
 
 def test_the_notebook_gets_its_keras_back():

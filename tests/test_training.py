@@ -164,6 +164,13 @@ def test_a_fused_normalisation_learns_what_keras_does(force, options):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
+def test_a_fused_normalisation_that_is_frozen_keeps_its_statistics():
+    layer = normalised().layers[1]
+    layer.trainable = False
+    fitting.fused_call(layer, np.ones((2, 3, 3, 16), np.float32), training=True)
+    assert not layer.moving_mean.numpy().any()
+
+
 def test_a_fused_normalisation_joins_the_16_bit_layers(force):
     force(Settings(precision="mixed_bfloat16", fused_batch_norm=True))
     model, spy = normalised(), Spy()

@@ -9,6 +9,7 @@ import numpy as np
 from course_utils.checks.comparison import Fault, arrays, part_of
 from course_utils.checks.exercise import Aspect, Case, Exercise, Kind
 from course_utils.checks.models import RIGHT_LOSS, loss_of, require_model
+from course_utils.checks.shortcuts import predict
 from course_utils.data.embedded import TRAIN_SIZE, scaled, stored_arrays
 
 # Grading draws other images than the notebook does. This much is forgiven there, so that a model
@@ -23,9 +24,7 @@ def train_and_predict(
     model = train(x, y)
     if model is None:
         return None
-    require_model(model)
-    batches = np.split(held_out, range(500, len(held_out), 500))  # `predict` would trace a graph
-    scores = np.concatenate([model(batch, training=False) for batch in batches])
+    scores = predict(require_model(model), held_out)
     are_probabilities = (scores >= 0).all() and np.allclose(scores.sum(axis=-1), 1, atol=0.02)
     return {
         "predictions": np.argmax(scores, axis=-1),

@@ -21,7 +21,7 @@ def fused_call(layer: Any, inputs: Any, training: bool | None = None, mask: Any 
     """What `layer.call` computes. The statistics are float32, whatever the layer's policy."""
     import tensorflow as tf
 
-    if not training or mask is not None:
+    if not (training and layer.trainable) or mask is not None:
         return type(layer).call(layer, inputs, training=training, mask=mask)
     channels = inputs.shape[-1]
     outputs, mean, variance, *_ = tf.raw_ops.FusedBatchNormV3(
