@@ -2,7 +2,8 @@
 
 Each is timed through its command line, from a cold start to a table of marks, and every mark must
 be the deserved one. Writing the assignment is not timed. All three call the answers on as many
-cases of the same kind. Ours alone also contains the code, and writes feedback pages.
+cases of the same kind. Ours alone also contains the code, and writes feedback pages. The peers run
+plain Keras, and ours has the shortcuts that it takes in every assignment.
 
 The peers get their best settings: compiled bytecode, quiet logs, no search for a GPU, test data in
 one uncompressed copy, and for nbgrader a kernel that is killed without waiting. Otter's batch
@@ -106,6 +107,7 @@ class Race:
 
     def peer(self, program: str, *args: object, cwd: Path, lanes: int = 1) -> None:
         settings = {k: v for k, v in ENVIRONMENT.items() if lanes > 1 or "THREADS" not in k}
+        del settings["GLIBC_TUNABLES"]  # they suit a forked process, and gain the peers nothing
         settings |= {
             "HOME": str(self.root),  # none of the user's own Jupyter settings or kernels
             "PATH": f"{self.peers / 'bin'}{os.pathsep}{os.environ['PATH']}",
