@@ -213,6 +213,17 @@ def test_a_stream_deals_every_example_once_an_epoch_in_a_new_order():
     assert sorted(first) == sorted(second) == list(rows) and list(first) != list(second)
 
 
+def test_an_elastic_warp_is_given_batches_as_keras_gives_them():
+    def warping():
+        keras.utils.set_random_seed(0)
+        return compiled(layers.Pipeline([layers.RandomElasticTransform(value_range=(0, 1))]))
+
+    options = {"epochs": 10, "shuffle": False, "verbose": 0}
+    expected = warping().fit(X[:10], Y[:10], 5, **options).history["loss"]
+    found = training.fit(warping(), X[:10], Y[:10], 5, **options).history["loss"]
+    np.testing.assert_allclose(found, expected, rtol=1e-3)
+
+
 def test_a_seed_repeats_a_run():
     runs = [training.fit(mlp(), X, Y, 30, 10, verbose=0) for _ in range(2)]
     assert runs[0].params["settings"].one_stream and runs[0].history == runs[1].history

@@ -49,7 +49,7 @@ class Run:
 def choose_settings(model: Any, run: Run, device: Device) -> Settings:
     """The quickest settings for a compiled model. It keeps what `compile` was told to turn on."""
     as_compiled = Settings(model.steps_per_execution, bool(model.jit_compile))
-    if model.run_eagerly:
+    if model.run_eagerly or _needs_batch_size(model):
         return as_compiled
     # A model that has trained before has a traced step already, which new settings would waste.
     epochs = run.epochs / 5 if model.optimizer.built else run.epochs
@@ -125,6 +125,12 @@ def _is_mlp(model: Any) -> bool:
         layers.Rescaling, layers.Softmax,
     )  # fmt: skip
     return all(type(layer) in known for layer in _leaves(model))
+
+
+def _needs_batch_size(layer: Any) -> bool:
+    """Groups and streams hide it, and then this layer silently mixes up a batch's images."""
+    warps = isinstance(layer, load_keras().layers.RandomElasticTransform)
+    return warps or any(map(_needs_batch_size, getattr(layer, "layers", ())))
 
 
 def _can_mix(model: Any, device: Device) -> bool:
