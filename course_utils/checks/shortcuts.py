@@ -8,6 +8,7 @@ from unittest.mock import patch
 import numpy as np
 
 from course_utils.training import load_keras
+from course_utils.training.fitting import overrides
 from course_utils.training.pipeline import no_autotuning
 from course_utils.training.tracing import is_ordinary, variables_made_outside
 
@@ -43,9 +44,8 @@ def shortcuts() -> Iterator[None]:
 
 def predict(model: Any, x: np.ndarray, batch_size: int = 500) -> Any:
     """`model.predict`, without tracing a graph unless the student has changed what it does."""
-    for name in ("predict", "predict_step"):
-        if getattr(getattr(model, name), "__func__", None) is not getattr(load_keras().Model, name):
-            return model.predict(x, batch_size=batch_size, verbose=0)
+    if overrides(model, load_keras().Model, ("predict", "predict_step")):
+        return model.predict(x, batch_size=batch_size, verbose=0)
     batches = np.split(x, range(batch_size, len(x), batch_size))
     return np.concatenate([model(batch, training=False) for batch in batches])
 

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -83,11 +83,14 @@ def _describe(options: dict[str, Any], device: Device) -> Run:
 
 
 def _sees_steps(callback: Any) -> bool:
-    keras = load_keras()
+    return overrides(callback, load_keras().callbacks.Callback, STEP_HOOKS)
+
+
+def overrides(instance: Any, base: type, methods: Iterable[str]) -> bool:
+    """Whether any of these methods of `base` is replaced, by a subclass or on the instance."""
     return any(
-        getattr(getattr(callback, hook), "__func__", None)
-        is not getattr(keras.callbacks.Callback, hook)
-        for hook in STEP_HOOKS
+        getattr(getattr(instance, name), "__func__", None) is not getattr(base, name)
+        for name in methods
     )
 
 

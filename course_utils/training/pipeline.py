@@ -20,13 +20,7 @@ def no_autotuning() -> Iterator[None]:
     import tensorflow as tf
 
     usual = tf.data.Options
-
-    def untuned() -> Any:
-        options = usual()
-        options.autotune.enabled = False
-        return options
-
-    with patch.object(tf.data, "Options", untuned):
+    with patch.object(tf.data, "Options", lambda: _untuned(usual())):
         yield
 
 
@@ -45,5 +39,9 @@ def stream(x: Any, y: Any, batch_size: int, shuffle: bool) -> Any:
     rows = tf.data.Dataset.range(count)
     batches = (rows.shuffle(count) if shuffle else rows).batch(batch_size).repeat()
     pairs = batches.map(lambda batch: tree.map_structure(lambda a: tf.gather(a, batch), arrays))
-    with no_autotuning():
-        return pairs.with_options(tf.data.Options())
+    return pairs.with_options(_untuned(tf.data.Options()))
+
+
+def _untuned(options: Any) -> Any:
+    options.autotune.enabled = False
+    return options

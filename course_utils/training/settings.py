@@ -10,7 +10,7 @@ from typing import Any
 
 from course_utils.training.device import Device, load_keras
 from course_utils.training.normalisation import can_fuse
-from course_utils.training.tracing import is_ordinary
+from course_utils.training.tracing import is_ordinary, with_sublayers
 
 STEPS_TO_REPAY_GROUPING = 300
 STEPS_TO_START_AN_EPOCH = 30  # what starting an input pipeline costs, in steps' overheads
@@ -127,10 +127,10 @@ def _is_mlp(model: Any) -> bool:
     return all(type(layer) in known for layer in _leaves(model))
 
 
-def _needs_batch_size(layer: Any) -> bool:
+def _needs_batch_size(model: Any) -> bool:
     """Groups and streams hide it, and then this layer silently mixes up a batch's images."""
-    warps = isinstance(layer, load_keras().layers.RandomElasticTransform)
-    return warps or any(map(_needs_batch_size, getattr(layer, "layers", ())))
+    warp = load_keras().layers.RandomElasticTransform
+    return any(isinstance(layer, warp) for layer in with_sublayers(model))
 
 
 def _can_mix(model: Any, device: Device) -> bool:

@@ -1,5 +1,6 @@
 """Tracing a training step once, where Keras would trace it two or three times."""
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -12,9 +13,11 @@ def is_ordinary(model: Any) -> bool:
         return False
     import tensorflow as tf
 
-    alone = model.distribute_strategy is tf.distribute.get_strategy()
-    alone = alone and not tf.distribute.has_strategy()
-    return alone and _is_from_keras(model) and _is_from_keras(model.optimizer)
+    current = tf.distribute.get_strategy()
+    if tf.distribute.has_strategy() or model.distribute_strategy is not current:
+        return False
+    parts = [*with_sublayers(model), model.optimizer]
+    return all(type(part).__module__.startswith("keras.") for part in parts)
 
 
 def variables_made_outside(model: Any) -> AbstractContextManager[Any]:
@@ -32,6 +35,8 @@ def variables_made_outside(model: Any) -> AbstractContextManager[Any]:
     return tf.variable_creator_scope(create)
 
 
-def _is_from_keras(part: Any) -> bool:
-    own = type(part).__module__.startswith("keras.")
-    return own and all(map(_is_from_keras, getattr(part, "layers", ())))
+def with_sublayers(layer: Any) -> Iterator[Any]:
+    """The layer or model, and all that it holds at any depth, containers included."""
+    yield layer
+    for inner in getattr(layer, "layers", ()):
+        yield from with_sublayers(inner)
